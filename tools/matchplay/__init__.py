@@ -1,0 +1,1 @@
+"""The parts of the match runner, tools/match.py."""
