@@ -25,8 +25,11 @@ RECORD = np.dtype(
     ]
 )
 Records = NDArray[np.void]
+# Checking every record would take longer than loading it.
+CHECKED_RECORDS = 4096
 
 SQUARES = 64
+MIN_PIECES = 2
 MAX_PIECES = 32
 WHITE, BLACK = range(2)
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
@@ -53,15 +56,23 @@ def read_records(path: Path) -> Records:
     _, version, record_size = HEADER.unpack(header)
     if (version, record_size) != (VERSION, RECORD.itemsize):
         raise TrainingError(f"{path}: unsupported data (version {version}, size {record_size})")
-    return np.fromfile(path, RECORD, count=count_records(path), offset=HEADER.size)
+    records = np.fromfile(path, RECORD, count=count_records(path), offset=HEADER.size)
+    if not _plausible(spread_sample(records, CHECKED_RECORDS)):
+        raise TrainingError(f"{path}: damaged: it holds impossible records")
+    return records
 
 
 def count_records(path: Path) -> int:
     return max(0, path.stat().st_size - HEADER.size) // RECORD.itemsize
 
 
+def spread_sample(records: Records, limit: int) -> Records:
+    """Picks up to `limit` records evenly, from the first to the last."""
+    return records[np.linspace(0, len(records) - 1, min(limit, len(records)), dtype=np.int64)]
+
+
 def count_pieces(records: Records) -> NDArray[np.int64]:
-    return np.bitwise_count(records["occupancy"]).astype(np.int64)
+    return np.asarray(np.bitwise_count(records["occupancy"]), np.int64)
 
 
 def decode_boards(records: Records) -> NDArray[np.int64]:
@@ -81,6 +92,12 @@ def to_fens(records: Records) -> list[str]:
         f"{_placement(board)} {'wb'[side]} - - 0 1"
         for board, side in zip(decode_boards(records), records["side"], strict=True)
     ]
+
+
+def _plausible(records: Records) -> bool:
+    pieces = count_pieces(records)
+    labelled = (records["result"] <= WIN) & (records["side"] <= BLACK)
+    return bool((labelled & (pieces >= MIN_PIECES) & (pieces <= MAX_PIECES)).all())
 
 
 def _placement(board: NDArray[np.int64]) -> str:

@@ -1,0 +1,290 @@
+"""The trainer, with python-chess as the independent reference for positions and features."""
+
+import json
+import os
+import random
+import time
+from dataclasses import astuple, replace
+from pathlib import Path
+
+import chess
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+
+import torch
+
+import train
+from training import TrainingError, reference, zero
+from training.batches import BatchDecoder
+from training.budget import Costs, play_seconds_within
+from training.dataset import Dataset, pack, split_off_validation
+from training.descent import LOSS_SCALE
+from training.engine import Games
+from training.model import Model
+from training.network import WinModel, dequantise, quantise, read_network, write_network
+from training.neurons import fresh_weights
+from training.records import RECORD, read_records, to_fens
+from training.settings import Recipe
+from training.trainer import Trainer
+from training.win_model import fit_win_model
+
+ROOT = Path(__file__).resolve().parent.parent
+ENGINE = Path(os.environ.get("GLISSADE", ROOT / "glissade"))
+DATA_HEADER = b"GLSDDATA" + bytes([1, 0, 0, 0, 32, 0, 0, 0]) + bytes(16)
+CPU = torch.device("cpu")
+
+
+def formula(board):
+    """Generation zero's function, straight from the board."""
+    middle_game_share = (len(board.piece_map()) - 1) // 4 / 7
+    total = zero.TEMPO
+    for square, piece in board.piece_map().items():
+        placed = piece.piece_type - 1, square if piece.color else chess.square_mirror(square)
+        value = zero.middle_game_value(*placed) * middle_game_share
+        value += zero.ending_value(*placed) * (1 - middle_game_share)
+        total += value if piece.color == board.turn else -value
+    return total
+
+
+def features(board, colour):
+    if colour == chess.BLACK:
+        board = board.mirror()
+    if chess.square_file(board.king(chess.WHITE)) >= 4:
+        board = board.transform(chess.flip_horizontal)
+    return sorted(
+        (not piece.color) * 384 + (piece.piece_type - 1) * 64 + square
+        for square, piece in board.piece_map().items()
+    )
+
+
+def encode(board):
+    pieces = sorted(board.piece_map().items())
+    codes = [(not piece.color) * 8 + piece.piece_type for _, piece in pieces]
+    nibbles = sum(code << 4 * slot for slot, code in enumerate(codes)).to_bytes(16, "little")
+    score = round(formula(board))
+    result = 1 + (score > 200) - (score < -200)
+    labels = score.to_bytes(2, "little", signed=True) + bytes([result, not board.turn, 0, 0])
+    ply = board.ply().to_bytes(2, "little")
+    return board.occupied.to_bytes(8, "little") + nibbles + labels + ply
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """Tensors this small gain nothing from threads, and lose much on a busy machine."""
+    torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="module")
+def boards():
+    """Random games with many captures, so that every bucket occurs."""
+    chooser = random.Random(1)
+    positions = []
+    for _ in range(60):
+        board = chess.Board()
+        while board.ply() < 120 and (moves := list(board.legal_moves)):
+            board.push(max(chooser.choices(moves, k=8), key=board.is_capture))
+            if chooser.random() < 0.5:
+                positions.append(board.copy(stack=False))
+    return positions
+
+
+@pytest.fixture(scope="module")
+def data(boards, tmp_path_factory):
+    path = tmp_path_factory.mktemp("data") / "games.data"
+    path.write_bytes(DATA_HEADER + b"".join(map(encode, boards)))
+    return path
+
+
+@pytest.fixture(scope="module")
+def records(data):
+    return read_records(data)
+
+
+@pytest.fixture
+def trainer(data, records):
+    trainer = Trainer(len(records), "cpu")
+    trainer.load(data)
+    return trainer
+
+
+@pytest.fixture
+def network():
+    weights = fresh_weights(256, np.random.default_rng(1))
+    weights.output_weights[:] *= 50
+    weights.output_bias[:] = np.linspace(-0.2, 0.2, 8)
+    return quantise(weights, WinModel(110, 220, 70, 140))
+
+
+def test_network_file_round_trip(network, tmp_path):
+    write_network(network, tmp_path / "net")
+    loaded = read_network(tmp_path / "net")
+    again = quantise(dequantise(loaded), loaded.win_model)
+    for written, read in zip(astuple(network), astuple(again), strict=True):
+        assert np.array_equal(written, read)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda content: b"", "not a Glissade network"),
+        (lambda content: DATA_HEADER + content, "not a Glissade network"),
+        (lambda content: content[:40], "truncated"),
+        (lambda content: content[:-1], "truncated"),
+        (lambda content: content + b"\0", "too long"),
+        (lambda content: content[:8] + b"\2" + content[9:], "version 2"),
+        (lambda content: content[:12] + b"\1" + content[13:], "width 257"),
+        (lambda content: content[:24] + b"\0" + content[25:], "win model"),
+        (lambda content: content[:-1] + b"\x55", "checksum"),
+    ],
+)
+def test_bad_network_is_refused_by_name(network, tmp_path, damage, message):
+    path = tmp_path / "bad.nnue"
+    write_network(network, path)
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(TrainingError, match=rf"bad\.nnue: .*{message}"):
+        read_network(path)
+
+
+@pytest.mark.parametrize(
+    "content", [b"1. e4 e5", DATA_HEADER[:20], b"GLSDDATA" + bytes(24), DATA_HEADER + bytes(32)]
+)
+def test_bad_data_is_refused_by_name(tmp_path, content):
+    (tmp_path / "bad.data").write_bytes(content)
+    with pytest.raises(TrainingError, match=r"bad\.data"):
+        read_records(tmp_path / "bad.data")
+
+
+def test_partial_last_record_is_ignored(data, records, tmp_path):
+    (tmp_path / "cut.data").write_bytes(data.read_bytes()[:-5])
+    assert np.array_equal(read_records(tmp_path / "cut.data"), records[:-1])
+
+
+def test_fens_match_python_chess(boards, records):
+    expected = [f"{board.board_fen()} {'w' if board.turn else 'b'} - - 0 1" for board in boards]
+    assert to_fens(records[::7]) == expected[::7]
+
+
+def test_batch_decoding_matches_python_chess(boards, records):
+    boards, records = boards[::3], records[::3]
+    batch = BatchDecoder(CPU, torch.float32)(pack(records))
+    expected = np.zeros((len(boards), 2, 768))
+    for row, board in zip(expected, boards, strict=True):
+        row[0, features(board, board.turn)] = row[1, features(board, not board.turn)] = 1
+    buckets = [(len(board.piece_map()) - 1) // 4 for board in boards]
+    assert np.array_equal(batch.inputs, expected)
+    assert batch.buckets.flatten().tolist() == buckets
+    assert set(buckets) == set(range(8))
+    assert np.array_equal(batch.scores, records["score"])
+    assert np.array_equal(batch.results, records["result"] / 2)
+
+
+def test_generation_zero_computes_its_formula(records):
+    errors = reference.evaluate(zero.generation_zero(), records[::3]) - records["score"][::3]
+    assert np.abs(errors).mean() < 4
+    assert np.abs(errors).max() < 20
+
+
+def test_float_model_matches_integer_reference(network, trainer, records):
+    floats = trainer.evaluate(dequantise(network), records[::9])
+    assert np.abs(floats - reference.evaluate(network, records[::9])).max() < 1.1
+
+
+def test_half_precision_gives_the_same_gradients(network, records):
+    gradients = []
+    for dtype in (torch.float32, torch.float16):
+        model = Model(dequantise(network), CPU)
+        batch = BatchDecoder(CPU, dtype)(pack(records[::60]))
+        (model.loss(batch, 0.3) * LOSS_SCALE).backward()
+        gradients.append([parameter.grad for parameter in model.parameters])
+    for single, half in zip(*gradients, strict=True):
+        assert (single - half).norm() < 0.02 * single.norm()
+
+
+def test_validation_is_whole_games(records):
+    training, validation = split_off_validation(records)
+    assert len(training) + len(validation) == len(records)
+    assert 0 < len(validation) < len(records) / 10
+    assert validation["ply"][0] < training["ply"][-1]
+
+
+def test_dataset_keeps_the_newest_records(records):
+    dataset = Dataset(1000, CPU)
+    added = []
+    for file in np.split(records, [700, 1400, 1400, 2700]):
+        dataset.add(file)
+        added += pack(split_off_validation(file)[0]).tolist()
+        assert sorted(dataset.training.tolist()) == sorted(added[-1000:])
+
+
+def test_training_lowers_the_validation_loss(trainer):
+    training = trainer.train(None, Recipe(width=256, epochs=5, batch_size=128, learning_rate=4e-3))
+    assert training.validation_loss < training.validation_loss_before * 0.7
+    assert not (training.weights.output_weights * 64 % 1).any()
+
+
+def test_widening_keeps_the_function_and_revives_neurons(trainer, records):
+    start = dequantise(zero.generation_zero())
+    start.feature_bias[100], start.output_weights[:, :, 100] = 1.5, 0.25  # always saturated
+    wide = trainer.starting_weights(start, Recipe(width=512))
+    before, after = (
+        reference.evaluate(quantise(weights, WinModel()), records[::9]) for weights in (start, wide)
+    )
+    assert wide.feature_weights.shape == (768, 512)
+    assert wide.feature_weights.any(axis=0).all()
+    assert np.abs(before - after).max() <= 1
+
+
+def test_win_model_fit_recovers_known_parameters():
+    generator = np.random.default_rng(1)
+    count = 300_000
+    pieces, scores = generator.integers(2, 33, count), generator.normal(0, 300, count).round()
+    midpoint, spread = np.interp(pieces, (2, 32), (250, 120)), np.interp(pieces, (2, 32), (60, 150))
+    luck = scores + generator.logistic(0, spread)
+    records = np.zeros(count, RECORD)
+    records["occupancy"], records["score"] = 2**pieces - 1, scores
+    records["result"] = 1 + (luck > midpoint) - (luck < -midpoint)
+    assert astuple(fit_win_model(records)) == pytest.approx((250, 120, 60, 150), abs=4)
+
+
+def test_elo():
+    elo, error = Games(games=1000, wins=440, draws=400, losses=160).elo()
+    assert (elo, error) == pytest.approx((100, 17), abs=0.5)
+
+
+@pytest.mark.parametrize(("left", "play"), [(500, 30), (53, 36), (25, 15), (10, None)])
+def test_last_generation_fits_the_time_left(left, play):
+    assert play_seconds_within(left, Costs(play=30, training=10, overhead=5)) == play
+
+
+def test_fit_and_wdl_commands(data, tmp_path, capsys):
+    first, second, third = (str(tmp_path / name) for name in ("0.nnue", "1.nnue", "2.nnue"))
+    fit = ["fit", str(data), "--epochs", "0.5", "--batch", "256", "--engine", str(ENGINE)]
+    assert train.main(["zero", "-o", first]) == 0
+    assert train.main([*fit, "--start", first, "--width", "512", "-o", second]) == 0
+    write_network(replace(read_network(Path(second)), win_model=WinModel()), Path(second))
+    assert train.main(["wdl", str(data), "--network", second, "-o", third]) == 0
+    assert read_network(Path(third)).win_model.midpoint_many == pytest.approx(200, abs=20)
+    assert train.main([*fit, "--start", third, "--width", "256", "-o", first]) == 1
+    assert "cannot be narrowed" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not ENGINE.is_file(), reason="the engine is not built")
+def test_run_plays_trains_tests_and_continues(tmp_path):
+    seconds = 6
+    command = (
+        f"run --minutes {seconds / 60} --play-seconds 0.5 --nodes 100 --window 3000 --epochs 1"
+        " --batch 256 --test-games 4 --test-nodes 100 --backend cpu --device cpu --threads 1"
+    )
+    write_network(zero.generation_zero(), tmp_path / "gen-004.nnue")  # left by an earlier run
+    started = time.monotonic()
+    assert train.main([*command.split(), "--out", str(tmp_path), "--engine", str(ENGINE)]) == 0
+    assert time.monotonic() - started < seconds
+
+    log = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
+    assert [entry["generation"] for entry in log] == list(range(5, 5 + len(log)))
+    assert log[0]["test_games"] == 4
+    assert log[-1]["total_positions"] == sum(entry["positions"] for entry in log)
+    best = max([4] + [entry["generation"] for entry in log if entry["accepted"]])
+    assert (tmp_path / "best.nnue").read_bytes() == (tmp_path / f"gen-{best:03}.nnue").read_bytes()

@@ -1,0 +1,52 @@
+"""Shares a run's time between its generations."""
+
+import time
+from dataclasses import dataclass, replace
+
+# Guesses for the first generation, as shares of its play time.
+GUESSED_TRAINING_SHARE = 0.3
+GUESSED_OVERHEAD_SHARE = 0.25
+OVERHEAD_MARGIN = 1.3
+# The last generation shrinks or stretches within these factors, to use the time that is left.
+SHORTEST_GENERATION = 0.25
+LONGEST_GENERATION = 1.5
+SHORTEST_TRAINING_SECONDS = 0.1
+EXIT_SECONDS = 1.5
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The seconds that a whole generation takes."""
+
+    play: float
+    training: float
+    overhead: float  # loading, exporting and the match, which do not shrink with the rest
+
+
+def play_seconds_within(seconds: float, costs: Costs) -> float | None:
+    """Returns how long the next generation should play, or None if it is not worth starting."""
+    scale = (seconds - costs.overhead) / (costs.play + costs.training)
+    if scale < SHORTEST_GENERATION:
+        return None
+    return costs.play if scale > LONGEST_GENERATION else costs.play * scale
+
+
+class Budget:
+    def __init__(self, seconds: float, play_seconds: float) -> None:
+        self._deadline = time.monotonic() + seconds - EXIT_SECONDS
+        shares = 1 + GUESSED_TRAINING_SHARE + GUESSED_OVERHEAD_SHARE
+        play = min(play_seconds, seconds / shares)
+        self._costs = Costs(play, play * GUESSED_TRAINING_SHARE, play * GUESSED_OVERHEAD_SHARE)
+
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def next_play_seconds(self) -> float | None:
+        return play_seconds_within(self.seconds_left(), self._costs)
+
+    def training_seconds(self) -> float:
+        """The most that training may take, and still leave time for the match."""
+        return max(self.seconds_left() - self._costs.overhead, SHORTEST_TRAINING_SECONDS)
+
+    def measured(self, training: float, overhead: float) -> None:
+        self._costs = replace(self._costs, training=training, overhead=overhead * OVERHEAD_MARGIN)
