@@ -1,0 +1,131 @@
+// Squares, bitboards and the attacks of each piece. Sliders use slide arithmetic, a method from
+// cu_SlideArithm.h in Daniel Inführ's Chess_Movegen_GPU.
+#pragma once
+
+#include "engine/lanes.h"
+
+typedef uint64_t Bitboard; // bit 0 is a1, bit 7 is h1, bit 63 is h8
+
+enum { WHITE, BLACK };
+enum { SQUARES = 64 };
+enum {
+    RANK_LINE,
+    FILE_LINE,
+    DIAGONAL_LINE,
+    ANTIDIAGONAL_LINE,
+    KNIGHT_STEPS,
+    KING_STEPS,
+    MASK_KINDS
+};
+
+#define FILE_A 0x0101010101010101ULL
+#define FILE_H 0x8080808080808080ULL
+#define RANK_1 0xFFULL
+#define BACK_RANKS 0xFF000000000000FFULL
+#define DARK_SQUARES 0xAA55AA55AA55AA55ULL
+
+// The masks are constant expressions, so that there is nothing to initialise.
+#define SHIFTED(bits, by) ((by) >= 0 ? (bits) << ((by)&63) : (bits) >> (-(by)&63))
+#define WITHOUT(bits, s) ((bits) & ~(1ULL << (s)))
+#define FILES_NEAR(s) (FILE_A * (SHIFTED(0x1FULL, (s) % 8 - 2) & RANK_1))
+#define RANK_MASK(s) WITHOUT(RANK_1 << ((s)&56), s)
+#define FILE_MASK(s) WITHOUT(FILE_A << (s) % 8, s)
+#define DIAGONAL_MASK(s) WITHOUT(SHIFTED(0x8040201008040201ULL, 8 * ((s) / 8 - (s) % 8)), s)
+#define ANTIDIAGONAL_MASK(s) WITHOUT(SHIFTED(0x0102040810204080ULL, 8 * ((s) / 8 + (s) % 8 - 7)), s)
+#define KNIGHT_MASK(s) (SHIFTED(0x0A1100110AULL, (s)-18) & FILES_NEAR(s)) // the pattern of c3
+#define KING_MASK(s) (SHIFTED(0x070507ULL, (s)-9) & FILES_NEAR(s))        // the pattern of b2
+#define FOUR(mask, s) mask(s), mask((s) + 1), mask((s) + 2), mask((s) + 3)
+#define SIXTEEN(mask, s)                                                                           \
+    FOUR(mask, s), FOUR(mask, (s) + 4), FOUR(mask, (s) + 8), FOUR(mask, (s) + 12)
+#define EACH_SQUARE(mask) SIXTEEN(mask, 0), SIXTEEN(mask, 16), SIXTEEN(mask, 32), SIXTEEN(mask, 48)
+
+LOOKUP_TABLE(Bitboard, SQUARE_MASKS, MASK_KINDS *SQUARES, EACH_SQUARE(RANK_MASK),
+             EACH_SQUARE(FILE_MASK), EACH_SQUARE(DIAGONAL_MASK), EACH_SQUARE(ANTIDIAGONAL_MASK),
+             EACH_SQUARE(KNIGHT_MASK), EACH_SQUARE(KING_MASK));
+
+INLINE Bitboard square_mask(int kind, int square) {
+    return SQUARE_MASKS[kind * SQUARES + square];
+}
+INLINE Bitboard square_bit(int square) {
+    return 1ULL << square;
+}
+INLINE bool has_square(Bitboard set, int square) {
+    return set >> square & 1;
+}
+INLINE bool has_several(Bitboard set) {
+    return (set & (set - 1)) != 0;
+}
+INLINE int file_of(int square) {
+    return square & 7;
+}
+INLINE int rank_of(int square) {
+    return square >> 3;
+}
+
+// The square as White would see it were the colours swapped; the identity for White.
+INLINE int relative_square(int side, int square) {
+    return square ^ side * 56;
+}
+
+INLINE int pop_square(Bitboard *set) {
+    int square = lowest_bit(*set);
+    *set &= *set - 1;
+    return square;
+}
+
+// Slide arithmetic: the squares of one line between the nearest blockers, these included.
+INLINE Bitboard slide(int line_kind, int square, Bitboard occupied) {
+    Bitboard line = square_mask(line_kind, square);
+    Bitboard blockers = occupied & line, below = square_bit(square) - 1;
+    Bitboard under_lower_blocker = square_bit(highest_bit((blockers & below) | 1)) - 1;
+    Bitboard upper = blockers & ~below;
+    Bitboard through_upper_blocker = upper ^ (upper - 1);
+    return (under_lower_blocker ^ through_upper_blocker) & line;
+}
+
+INLINE Bitboard rook_attacks(int square, Bitboard occupied) {
+    return slide(RANK_LINE, square, occupied) | slide(FILE_LINE, square, occupied);
+}
+
+INLINE Bitboard bishop_attacks(int square, Bitboard occupied) {
+    return slide(DIAGONAL_LINE, square, occupied) | slide(ANTIDIAGONAL_LINE, square, occupied);
+}
+
+INLINE Bitboard rook_lines(int square) {
+    return square_mask(RANK_LINE, square) | square_mask(FILE_LINE, square);
+}
+INLINE Bitboard bishop_lines(int square) {
+    return square_mask(DIAGONAL_LINE, square) | square_mask(ANTIDIAGONAL_LINE, square);
+}
+INLINE Bitboard knight_attacks(int square) {
+    return square_mask(KNIGHT_STEPS, square);
+}
+INLINE Bitboard king_attacks(int square) {
+    return square_mask(KING_STEPS, square);
+}
+INLINE Bitboard advance(int side, Bitboard set) {
+    return side == WHITE ? set << 8 : set >> 8;
+}
+INLINE Bitboard beside(Bitboard set) {
+    return (set & ~FILE_A) >> 1 | (set & ~FILE_H) << 1;
+}
+INLINE Bitboard pawn_attacks(int side, Bitboard pawns) {
+    return beside(advance(side, pawns));
+}
+
+// The line through two aligned squares, without the first.
+INLINE Bitboard line_through(int a, int b) {
+    int files = file_of(b) - file_of(a), ranks = rank_of(b) - rank_of(a);
+    int slanted = files == ranks ? DIAGONAL_LINE : ANTIDIAGONAL_LINE;
+    return square_mask(ranks == 0 ? RANK_LINE : files == 0 ? FILE_LINE : slanted, a);
+}
+
+// All bits from one square to the other, both included.
+INLINE Bitboard square_range(int a, int b) {
+    return ((square_bit(a) - 1) ^ (square_bit(b) - 1)) | square_bit(a) | square_bit(b);
+}
+
+// The squares strictly between two aligned squares.
+INLINE Bitboard between(int a, int b) {
+    return line_through(a, b) & square_range(a, b) & ~square_bit(b);
+}

@@ -1,0 +1,33 @@
+// Positions as text: FEN (with X-FEN and Shredder castling) and EPD.
+#pragma once
+
+#include "engine/chess/game.h"
+#include "engine/problem.h"
+
+#define START_FEN "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+
+enum { FEN_SIZE = 112 };
+
+typedef struct {
+    Game game;
+    const char *rest;   // the text after the position: EPD operations, or a move list
+    const char *repair; // what had to be dropped to make the position legal, or null
+} ParsedFen;
+
+// Reads a position from the start of `text`. Every field after the side to move is optional.
+// Without `chess960`, the letters KQkq stand only for the usual king and rook squares.
+bool fen_parse(const char *text, bool chess960, ParsedFen *parsed, Problem *problem);
+
+// Writes castling rights as rook files where KQkq would not be the usual squares.
+void fen_write(const Game *game, char fen[FEN_SIZE]);
+
+// The letter of the piece on a square, White's in capitals, or a space.
+char piece_letter(const Board *board, int square);
+
+typedef struct {
+    const char *opcode, *operands; // not terminated; quotes are kept
+    int opcode_length, operands_length;
+} EpdOperation;
+
+// Takes the next operation from `*cursor`. Semicolons may end operations or start them.
+bool epd_next_operation(const char **cursor, EpdOperation *operation);
