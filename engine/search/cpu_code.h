@@ -1,0 +1,18 @@
+// The hot code, compiled once for each instruction set and chosen when the program runs.
+#pragma once
+
+#include "engine/search/searcher.h"
+
+typedef struct {
+    const char *name;
+    bool (*advance)(Searcher *searcher, uint64_t node_limit); // search_advance()
+    int (*evaluate)(Network network, const Accumulator *parent, const Board *before,
+                    Accumulator *child,
+                    const Board *after); // evaluate_board()
+} CpuCode;
+
+enum { MAX_CPU_CODES = 3 };
+
+// Lists the variants that this processor can run, the plain one first, and returns their number.
+int cpu_codes(const CpuCode *codes[MAX_CPU_CODES]);
+const CpuCode *fastest_cpu_code(void);

@@ -1,0 +1,14 @@
+// Compiled once for each instruction set, with CPU_CODE naming the result.
+#include "engine/search/cpu_code.h"
+#include "engine/search/search.h"
+
+static bool advance_search(Searcher *searcher, uint64_t node_limit) {
+    return search_advance(searcher, node_limit);
+}
+
+static int evaluate_any(Network network, const Accumulator *parent, const Board *before,
+                        Accumulator *child, const Board *after) {
+    return evaluate_board(network, parent, before, child, after);
+}
+
+const CpuCode CPU_CODE = {VECTOR_NAME, advance_search, evaluate_any};

@@ -1,0 +1,42 @@
+// What the engine needs from a device that searches. The engine knows nothing else about it.
+#pragma once
+
+#include "engine/search/courier.h"
+
+enum { MIN_TEAM_WARPS = 2, MAX_TEAM_WARPS = 12 }; // on each of a device's processors
+
+typedef struct {
+    int warps_per_processor;
+    int warps_per_history; // how many warps share one set of histories
+    int exchange_depth;    // table entries this deep cross the bus
+    TeamRules rules;
+} TeamShape;
+
+typedef struct {
+    int ordinal;
+    size_t table_bytes;
+    Network network; // in host memory; needed only while opening
+    TeamShape shape;
+} DeviceConfig;
+
+enum { DEVICE_NAME_SIZE = 256 };
+
+typedef struct {
+    char name[DEVICE_NAME_SIZE];
+    size_t table_bytes; // less than asked for if memory was short
+    int warps;
+    Mailbox *mailbox;
+} DeviceInfo;
+
+// All calls for one device come from one thread, and only `open` and `close` should block. After a
+// call has failed, only `close` follows.
+typedef struct {
+    bool (*count)(int *devices, Problem *problem);
+    void *(*open)(const DeviceConfig *config, DeviceInfo *info, Problem *problem);
+    // Takes a job, after emptying the table and the histories if `forget` is set.
+    bool (*begin)(void *device, const Job *job, bool forget, Problem *problem);
+    // Starts searching for some tens of milliseconds, or until the mailbox says stop.
+    bool (*launch)(void *device, Problem *problem);
+    bool (*poll)(void *device, bool *running, Problem *problem);
+    void (*close)(void *device);
+} DeviceDriver;

@@ -1,0 +1,49 @@
+#include "engine/search/handicap.h"
+
+#include <math.h>
+
+enum { CANDIDATE_LINES = 6, LEAST_NODES = 100, LARGEST_SCORE_GAP = 3000 };
+
+#define NODE_GROWTH 1.45 // from one level to the next
+#define LARGEST_ERROR 320.0
+#define ERROR_DECAY 0.80
+
+// The rating of every fourth level and of the last; docs/options.md says how they were measured.
+static const struct { int level, elo; } RATINGS[] = {{0, MIN_ELO}, {FULL_SKILL - 1, MAX_ELO}};
+
+Handicap handicap_for_level(double level) {
+    if (level >= FULL_SKILL)
+        return (Handicap){0};
+    return (Handicap){.nodes = (uint64_t)(LEAST_NODES * pow(NODE_GROWTH, level)),
+                      .lines = CANDIDATE_LINES,
+                      .error = LARGEST_ERROR * pow(ERROR_DECAY, level)};
+}
+
+double level_for_elo(int elo) {
+    size_t above = 1;
+    while (above + 1 < sizeof RATINGS / sizeof RATINGS[0] && RATINGS[above].elo < elo)
+        above++;
+    double share =
+        (double)(elo - RATINGS[above - 1].elo) / (RATINGS[above].elo - RATINGS[above - 1].elo);
+    return RATINGS[above - 1].level + share * (RATINGS[above].level - RATINGS[above - 1].level);
+}
+
+// Adding Gumbel noise and taking the best picks each line with odds of exp(score / error).
+int handicap_choose(const Handicap *handicap, const Progress *progress, uint64_t *random) {
+    const int steps = 1 << 20;
+    int chosen = 0;
+    double best = -HUGE_VAL;
+    for (int i = 0; i < min_int(progress->line_count, handicap->lines); i++) {
+        double uniform = (random_below(random, steps) + 0.5) / steps;
+        int behind = progress->lines[0].score - progress->lines[i].score;
+        // Mates differ by a point a ply, which noise would drown: the win would never be finished.
+        behind = i > 0 && is_mate(progress->lines[0].score) ? LARGEST_SCORE_GAP
+                                                            : min_int(behind, LARGEST_SCORE_GAP);
+        double judged = -behind - handicap->error * log(-log(uniform));
+        if (judged > best) {
+            best = judged;
+            chosen = i;
+        }
+    }
+    return chosen;
+}

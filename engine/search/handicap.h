@@ -1,0 +1,19 @@
+// Weaker play: a small node budget, and a choice among the best lines that errs by chance.
+#pragma once
+
+#include "engine/search/courier.h"
+
+enum { FULL_SKILL = 20, MIN_ELO = 800, MAX_ELO = 2900 };
+
+typedef struct {
+    uint64_t nodes; // 0 at full strength
+    int lines;      // to choose from
+    double error;   // the spread of the errors in judging a line, in the network's units
+} Handicap;
+
+// Levels run from 0 to FULL_SKILL, and need not be whole.
+Handicap handicap_for_level(double level);
+double level_for_elo(int elo);
+
+// The index of the line to play.
+int handicap_choose(const Handicap *handicap, const Progress *progress, uint64_t *random);

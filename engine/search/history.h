@@ -1,0 +1,118 @@
+// Histories: which moves have caused cut-offs, and by how much the evaluation has been wrong.
+// A lane takes one table each, so that no two lanes ever update the same counter.
+#pragma once
+
+#include "engine/search/searcher.h"
+
+enum { HISTORY_MAX = 16000, QUIET_TABLES = 3 };
+enum { CORRECTION_MAX = 1024, CORRECTION_STEP_MAX = CORRECTION_MAX / 4, CORRECTION_UNIT = 512 };
+
+INLINE int piece_square_of(const Board *board, Move move) {
+    return (board->side * 6 + type_at(board, move_from(move)) - PAWN) * SQUARES + move_to(move);
+}
+
+INLINE int pass_continuation(int side) {
+    return PIECE_SQUARES + side;
+}
+
+// The continuation of the move before last; above the root, as if the side to move had passed.
+INLINE int earlier_continuation(const Searcher *searcher, const Frame *frame) {
+    return searcher->ply > 0 ? frame[-1].continuation : pass_continuation(frame->board.side);
+}
+
+INLINE int16_t *quiet_counter(const Searcher *searcher, const Frame *frame, Move move, int table) {
+    if (table == 0) {
+        int threatened = 2 * has_square(frame->threats, move_from(move)) +
+                         has_square(frame->threats, move_to(move));
+        return &searcher->histories
+                    ->quiet[frame->board.side][threatened][move % (SQUARES * SQUARES)];
+    }
+    int earlier = table == 1 ? frame->continuation : earlier_continuation(searcher, frame);
+    return &searcher->histories->continuation[earlier][piece_square_of(&frame->board, move)];
+}
+
+INLINE int16_t *capture_counter(const Searcher *searcher, const Frame *frame, Move move) {
+    return &searcher->histories
+                ->capture[piece_square_of(&frame->board, move)][captured_type(&frame->board, move)];
+}
+
+INLINE int quiet_history(const Searcher *searcher, const Frame *frame, Move move) {
+    int sum = 0;
+    for (int table = 0; table < QUIET_TABLES; table++)
+        sum += shared_load16(quiet_counter(searcher, frame, move, table));
+    return sum;
+}
+
+// Moves a counter by `change`, less as it nears the limit, which it never passes.
+INLINE void nudge(int16_t *counter, int change, int limit) {
+    int value = shared_load16(counter);
+    shared_store16(counter, value + change - value * abs_int(change) / limit);
+}
+
+INLINE void nudge_move(const Searcher *searcher, const Frame *frame, Move move, int change) {
+    bool noisy = is_noisy(&frame->board, move);
+    FOR_LANES (table, noisy ? 1 : QUIET_TABLES)
+        nudge(noisy ? capture_counter(searcher, frame, move)
+                    : quiet_counter(searcher, frame, move, table),
+              change, HISTORY_MAX);
+}
+
+// Rewards the move that cut off, the last one tried, and punishes those tried before it. A quiet
+// move is not blamed for losing to a capture.
+INLINE void learn_from_cutoff(const Searcher *searcher, Frame *frame) {
+    bool quiet = !is_noisy(&frame->board, frame->best_move);
+    int bonus =
+        min_int(HISTORY_BONUS_SLOPE * frame->depth - HISTORY_BONUS_OFFSET, HISTORY_BONUS_MAX);
+    const Move *tried = ply_data(searcher)->tried;
+    if (quiet)
+        frame->killer = frame->best_move;
+    lanes_sync();
+    for (int i = 0; i <= frame->tried_count; i++) {
+        bool last = i == frame->tried_count;
+        Move move = last ? frame->best_move : tried[i];
+        if (quiet || is_noisy(&frame->board, move))
+            nudge_move(searcher, frame, move, last ? bonus : -bonus);
+    }
+    lanes_sync();
+}
+
+// The evaluation's errors are remembered by the pawns, by each side's other pieces, and by the
+// last two moves.
+INLINE int16_t *correction_counter(const Searcher *searcher, const Frame *frame, int kind) {
+    const Board *board = &frame->board;
+    Bitboard pawns = type_pieces(board, PAWN);
+    uint64_t key = partial_key(board, kind == 2 ? pawns : side_pieces(board, kind & 1) & ~pawns);
+    if (kind == 3)
+        key = (uint64_t)(frame->continuation * CONTINUATIONS +
+                         earlier_continuation(searcher, frame)) *
+              HASH_ROOT_5;
+    return &searcher->histories->correction[kind][board->side][key >> (64 - CORRECTION_BITS)];
+}
+
+// This lane's part of the correction. Fetching it before the network runs hides the wait.
+INLINE uint32_t correction_share(const Searcher *searcher, const Frame *frame) {
+    uint32_t sum = 0;
+    FOR_LANES (kind, CORRECTION_KINDS)
+        sum += (uint32_t)shared_load16(correction_counter(searcher, frame, kind));
+    return sum;
+}
+
+// A score fades as the fifty-move rule comes near.
+INLINE int corrected_eval(const Frame *frame, uint32_t share) {
+    const int fading_plies = 250;
+    int faded = frame->raw_eval *
+                (fading_plies - min_int(frame->board.halfmoves, FIFTY_MOVE_PLIES)) / fading_plies;
+    return faded + (int32_t)lanes_sum(share) * CORRECTION_WEIGHT / CORRECTION_UNIT;
+}
+
+// Learns from a search whose result says on which side of the evaluation the truth lies, unless a
+// capture explains the difference.
+INLINE void learn_correction(const Searcher *searcher, const Frame *frame, int bound) {
+    if (in_check(frame) || !bound_settles(bound, frame->best, frame->eval) ||
+        (frame->best_move && is_noisy(&frame->board, frame->best_move)))
+        return;
+    int change = clamp_int((frame->best - frame->eval) * frame->depth / 8, -CORRECTION_STEP_MAX,
+                           CORRECTION_STEP_MAX);
+    FOR_LANES (kind, CORRECTION_KINDS)
+        nudge(correction_counter(searcher, frame, kind), change, CORRECTION_MAX);
+}

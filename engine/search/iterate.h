@@ -1,0 +1,136 @@
+// Iterative deepening: taking an attempt from the root, and handing in what it found.
+#pragma once
+
+#include "engine/search/moves.h"
+
+enum { MAX_FAIL_HIGH_REDUCTION = 3 };
+
+// One of the slots that lag most; which one differs from searcher to searcher.
+INLINE int choose_slot(const Searcher *searcher) {
+    const Root *root = searcher->root;
+    uint32_t best = UINT32_MAX;
+    FOR_LANES (i, root->job.line_count) {
+        uint32_t lot = (uint32_t)folded_product(HASH_ROOT_2 + (uint64_t)searcher->id,
+                                                HASH_ROOT_3 + (uint64_t)i * HASH_ROOT_5);
+        uint32_t choice =
+            shared_load32(&root->slots[i].finished) << 24 | (lot & 0xFFFF) << 8 | (uint32_t)i;
+        best = choice < best ? choice : best;
+    }
+    return (int)(lanes_min(best) % MAX_LINES);
+}
+
+// Half of a team runs ahead, filling the table for the iterations to come.
+INLINE int iteration_lead(const Searcher *searcher) {
+    if (!in_team(searcher) || searcher->id % 2 == 0 || searcher->rules.max_lead == 0)
+        return 0;
+    return 1 + searcher->id / 2 % searcher->rules.max_lead;
+}
+
+INLINE void set_up_root_frame(Searcher *searcher, Move first_move) {
+    const Game *game = &searcher->root->job.game;
+    Frame *frame = searcher->frames;
+    Window window = searcher->window;
+    frame->board = game->board;
+    describe_position(searcher, frame);
+    frame->node_alpha = window.alpha;
+    frame->node_beta = window.beta;
+    // A move that failed high is confirmed a little shallower, to have its line sooner.
+    frame->node_depth =
+        (int16_t)max_int(window.depth - min_int(window.high_failures, MAX_FAIL_HIGH_REDUCTION), 1);
+    frame->hint = first_move;
+    frame->killer = NO_MOVE;
+    frame->continuation = (uint16_t)pass_continuation(!game->board.side);
+    frame->reversible = (uint8_t)game->known;
+    frame->double_extensions = 0;
+    frame->principal = true;
+    frame->expects_cut = false;
+}
+
+INLINE int step_begin_attempt(Searcher *searcher) {
+    const Root *root = searcher->root;
+    searcher->ply = searcher->selective_depth = 0;
+    lanes_sync();
+    if ((int)lanes_first(shared_load32(&root->depth)) >= root->job.depth_limit)
+        return STEP_FINISHED;
+    searcher->slot = choose_slot(searcher);
+    const Slot *slot = &root->slots[searcher->slot];
+    int depth = min_int((int)shared_load32(&slot->finished) + 1 + iteration_lead(searcher),
+                        root->job.depth_limit);
+    searcher->window.word = shared_load64(&slot->windows[depth % OPEN_DEPTHS]);
+    if (searcher->window.depth != depth) // another searcher is just closing this iteration
+        return STEP_BEGIN_ATTEMPT;
+    if (in_team(searcher))
+        shared_fence();
+    searcher->attempt_start_nodes = searcher->nodes;
+    searcher->first_move_nodes = 0;
+    set_up_root_frame(searcher, (Move)shared_load16((const int16_t *)slot->line.moves));
+    return STEP_ENTER;
+}
+
+INLINE void record_line(const Searcher *searcher, Line *line, int score, int bound) {
+    const Move *moves = searcher->plies[0].line;
+    uint64_t spent = searcher->nodes - searcher->attempt_start_nodes;
+    if (bound != BOUND_UPPER) { // a fail low keeps the moves that it has
+        uint64_t effort =
+            moves[0] == searcher->frames[0].hint ? 100 * searcher->first_move_nodes / spent : 0;
+        line->effort = in_team(searcher) ? (uint8_t)EFFORT_UNKNOWN : (uint8_t)effort;
+        line->length = searcher->frames[0].line_length;
+        for (int i = 0; i < line->length; i++)
+            line->moves[i] = moves[i];
+    }
+    line->score = (int16_t)score;
+    line->bound = (uint8_t)bound;
+    line->depth = searcher->window.depth;
+    line->selective_depth = (uint8_t)searcher->selective_depth;
+}
+
+// Hands in a finished attempt, or a new best move of one still running. On one lane, under the
+// lock.
+INLINE void hand_in(const Searcher *searcher, bool finished) {
+    Root *root = searcher->root;
+    Slot *slot = &root->slots[searcher->slot];
+    Window window = searcher->window;
+    int score = finished ? searcher->result : searcher->frames[0].best;
+    int bound = score <= window.alpha  ? BOUND_UPPER
+                : score >= window.beta ? BOUND_LOWER
+                                       : BOUND_EXACT;
+    bool completes = finished && bound == BOUND_EXACT;
+    bool current = window.depth == slot->finished + 1;
+    bool several_lines = root->job.line_count > 1;
+
+    // Guesses from ahead, and half-finished lines that others would be compared with, are not kept.
+    if (completes || (current && !several_lines)) {
+        record_line(searcher, &slot->line, score, bound);
+        if (!completes)
+            shared_store32(&root->news, root->news + 1);
+    }
+    if (completes) {
+        shared_store32(&slot->finished, window.depth);
+        open_windows(slot);
+        settle_iteration(root);
+    } else if (finished) {
+        widen_window(slot, window, score);
+    }
+}
+
+// Returns false if another searcher holds the lock.
+INLINE bool try_hand_in(const Searcher *searcher, bool finished) {
+    uint32_t *lock = &searcher->root->lock;
+    if (attempt_is_overtaken(searcher))
+        return true;
+    if (in_team(searcher) && !try_lock(lock))
+        return false;
+    if (!attempt_is_overtaken(searcher))
+        hand_in(searcher, finished);
+    if (in_team(searcher))
+        unlock(lock);
+    return true;
+}
+
+INLINE int step_report(const Searcher *searcher, int step) {
+    bool finished = step == STEP_REPORT_RESULT;
+    lanes_sync();
+    bool done = lanes_first(is_first_lane() && try_hand_in(searcher, finished));
+    lanes_sync();
+    return !done ? step : finished ? STEP_BEGIN_ATTEMPT : STEP_PICK;
+}

@@ -1,0 +1,336 @@
+#include "engine/search/link.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/search/scoreboard.h"
+#include "engine/search/worker.h"
+
+#define POLL_INTERVAL ((Microseconds)100)
+#define HANG_TIME (2 * SECOND) // a hundred times the length of a launch
+#define CLOSE_PATIENCE (1 * SECOND)
+#define SHARED_CARD_EVIDENCE (100 * MILLISECOND)
+
+enum { IMPORT_CHUNK = 32, MAX_ENTRIES_PER_EXCHANGE = 4096 };
+
+struct Link {
+    const DeviceDriver *driver;
+    pthread_t thread;
+    DeviceConfig config;
+    int16_t *weights; // the link's own copy: opening may outlive the engine's
+
+    // The link's thread alone uses these.
+    void *device;
+    DeviceInfo info;
+    uint32_t from_device, to_device; // ring positions
+    Microseconds preempted;
+    Job job;
+    Progress progress;
+
+    Monitor monitor; // guards the rest, and is never held during a call to the driver
+    LinkStatus status;
+    LinkedSearch search;
+    uint32_t from_host;     // position in search.traffic
+    unsigned search_number; // odd while a search runs
+    bool forget, closing, ended, abandoned, has_notice;
+    Problem notice;
+};
+
+static void mark_failed(Link *link, const char *cause) {
+    if (link->status.state == LINK_FAILED)
+        return;
+    bool was_open = link->status.state == LINK_READY;
+    link->status.state = LINK_FAILED;
+    fail(&link->notice, "GPU %d %s: %s", link->config.ordinal,
+         was_open ? "has failed and is no longer used" : "is not used", cause);
+    link->has_notice = true;
+    monitor_notify(&link->monitor);
+}
+
+// Asks for a chunk's buckets before using any, since each is a cache miss.
+static void import_from_device(Link *link) {
+    WordPair chunk[IMPORT_CHUNK];
+    for (int total = 0, count = IMPORT_CHUNK;
+         count == IMPORT_CHUNK && total < MAX_ENTRIES_PER_EXCHANGE; total += count) {
+        for (count = 0; count < IMPORT_CHUNK &&
+                        ring_read(link->info.mailbox->to_host, link->from_device, &chunk[count]);
+             link->from_device++)
+            prefetch(table_bucket(&link->search.table, sealed_key(chunk[count++])));
+        for (int i = 0; i < count; i++) {
+            table_import(&link->search.table, chunk[i]);
+            if (link->search.relay)
+                ring_write(link->search.traffic, sealed_key(chunk[i]),
+                           unpack_entry(chunk[i].second));
+        }
+    }
+}
+
+static void export_to_device(Link *link) {
+    RingWriter inbox = {link->info.mailbox->to_device, &link->to_device};
+    WordPair sealed;
+    for (int i = 0; i < MAX_ENTRIES_PER_EXCHANGE &&
+                    ring_read(link->search.traffic.slots, link->from_host, &sealed);
+         i++, link->from_host++)
+        ring_write(inbox, sealed_key(sealed), unpack_entry(sealed.second));
+}
+
+static bool is_job_move(const Job *job, Move move) {
+    for (int i = 0; i < job->move_count; i++)
+        if (job->moves[i] == move)
+            return true;
+    return false;
+}
+
+static bool line_is_sound(const Job *job, const Line *line) {
+    if (line->length < 1 || line->length > MAX_PLY || abs_int(line->score) > SCORE_MATE ||
+        !is_job_move(job, line->moves[0]))
+        return false;
+    Board board = job->game.board;
+    for (int i = 0; i < line->length; i++) {
+        if (!is_legal(&board, find_checks(&board), find_threats(&board), line->moves[i]))
+            return false;
+        board = board_after(&board, line->moves[i]);
+    }
+    return true;
+}
+
+// A faulty card must not be able to make the engine play an illegal move.
+static bool take_progress(Link *link) {
+    const Progress *posted = &link->info.mailbox->progress;
+    if (posted->line_count != link->job.line_count)
+        return false;
+    progress_assign(&link->progress, posted);
+    for (int i = 0; i < link->progress.line_count; i++)
+        if (!line_is_sound(&link->job, &link->progress.lines[i]))
+            return false;
+    link->search.offer(link->search.context, &link->progress, link->search.source);
+    return true;
+}
+
+static void exchange_with_device(Link *link) {
+    Mailbox *mailbox = link->info.mailbox;
+    uint64_t nodes = shared_load64(&mailbox->nodes);
+    if (nodes != link->status.nodes)
+        link->status.heard_at = time_now();
+    link->status.nodes = nodes;
+    link->status.fullness = (int)shared_load32(&mailbox->fullness);
+    link->status.root_move = shared_load32(&mailbox->root_move);
+    uint32_t posted = acquire_word(&mailbox->posted);
+    if (posted != mailbox->taken) {
+        if (!take_progress(link))
+            mark_failed(link, "it returned an impossible result");
+        release_word(&mailbox->taken, posted);
+    }
+    export_to_device(link);
+    import_from_device(link);
+}
+
+// Returns whether this search still wants the device.
+static bool serve_if_wanted(Link *link, unsigned search_number) {
+    monitor_enter(&link->monitor);
+    bool wanted = link->search_number == search_number && link->status.state == LINK_READY;
+    if (wanted) {
+        exchange_with_device(link);
+        monitor_wait_until(&link->monitor, time_now() + POLL_INTERVAL);
+    }
+    monitor_leave(&link->monitor);
+    return wanted;
+}
+
+// Launches again and again until the search has ended and the device is at rest.
+static bool drive_search(Link *link, unsigned search_number, Problem *problem) {
+    Microseconds launched_at = 0;
+    for (bool running = false, wanted = true; running || wanted;) {
+        if (!running) {
+            if (!link->driver->launch(link->device, problem))
+                return false;
+            launched_at = time_now();
+        }
+        wanted = serve_if_wanted(link, search_number);
+        if (!wanted) {
+            release_word(&link->info.mailbox->stop, 1);
+            sleep_for(POLL_INTERVAL);
+        }
+        // Taken before the poll, so that a pause of this process is not blamed on the device.
+        Microseconds waited = time_now() - launched_at;
+        if (!link->driver->poll(link->device, &running, problem))
+            return false;
+        if (running && waited > HANG_TIME)
+            return fail(problem, "a kernel did not end within %d s", (int)(HANG_TIME / SECOND));
+    }
+    return true;
+}
+
+static void note_preemption(Link *link) {
+    bool told = link->preempted >= SHARED_CARD_EVIDENCE;
+    link->preempted += (Microseconds)shared_load64(&link->info.mailbox->preempted_microseconds);
+    if (!told && link->preempted >= SHARED_CARD_EVIDENCE) {
+        fail(&link->notice, "GPU %d is shared with another process, so it searches more slowly",
+             link->config.ordinal);
+        link->has_notice = true;
+    }
+}
+
+// Called inside the monitor, which it leaves while the device works.
+static void run_search(Link *link) {
+    Mailbox *mailbox = link->info.mailbox;
+    unsigned search_number = link->search_number;
+    bool forget = link->forget;
+    link->forget = false;
+    link->job = *link->search.job;
+    mailbox->nodes = mailbox->preempted_microseconds = 0; // the device is at rest
+    mailbox->stop = mailbox->fullness = mailbox->root_move = 0;
+    mailbox->taken = mailbox->posted;
+    monitor_leave(&link->monitor);
+
+    Problem problem;
+    bool worked = link->driver->begin(link->device, &link->job, forget, &problem) &&
+                  drive_search(link, search_number, &problem);
+    release_word(&mailbox->stop, 1);
+
+    monitor_enter(&link->monitor);
+    if (worked)
+        note_preemption(link);
+    else
+        mark_failed(link, problem.text);
+}
+
+static void open_device(Link *link) {
+    Problem problem;
+    link->device = link->driver->open(&link->config, &link->info, &problem);
+    monitor_enter(&link->monitor);
+    if (!link->device) {
+        mark_failed(link, problem.text);
+    } else if (link->status.state == LINK_OPENING) {
+        link->status.state = LINK_READY;
+        link->status.heard_at = time_now();
+        fail(&link->notice, "GPU %d: %s, %d warps, a table of %zu MB%s", link->config.ordinal,
+             link->info.name, link->info.warps, link->info.table_bytes / MEGABYTE,
+             link->info.table_bytes < link->config.table_bytes
+                 ? " (all that its free memory allows)"
+                 : "");
+        link->has_notice = true;
+    }
+    monitor_notify(&link->monitor);
+    monitor_leave(&link->monitor);
+}
+
+static void free_link(Link *link) {
+    monitor_destroy(&link->monitor);
+    free(link->weights);
+    free(link);
+}
+
+static void *link_thread(void *argument) {
+    Link *link = argument;
+    open_device(link);
+    monitor_enter(&link->monitor);
+    while (!link->closing && link->status.state == LINK_READY) {
+        if (link->search_number % 2 == 1)
+            run_search(link);
+        else
+            monitor_wait(&link->monitor);
+    }
+    monitor_leave(&link->monitor);
+    if (link->device)
+        link->driver->close(link->device);
+
+    monitor_enter(&link->monitor);
+    link->ended = true;
+    bool abandoned = link->abandoned;
+    monitor_notify(&link->monitor);
+    monitor_leave(&link->monitor);
+    if (abandoned)
+        free_link(link);
+    return NULL;
+}
+
+Link *link_open(const DeviceDriver *driver, const DeviceConfig *config) {
+    Link *link = calloc(1, sizeof *link);
+    if (!link)
+        return NULL;
+    monitor_init(&link->monitor);
+    size_t weight_bytes = network_weight_bytes(config->network.width);
+    link->driver = driver;
+    link->config = *config;
+    link->config.network.weights = link->weights = aligned_alloc(
+        NETWORK_ALIGNMENT, (weight_bytes / NETWORK_ALIGNMENT + 1) * NETWORK_ALIGNMENT);
+    link->from_device = link->to_device = RING_START;
+    if (link->weights)
+        memcpy(link->weights, config->network.weights, weight_bytes);
+    if (!link->weights || pthread_create(&link->thread, NULL, link_thread, link) != 0) {
+        free_link(link);
+        return NULL;
+    }
+    return link;
+}
+
+void link_close(Link *link) {
+    pthread_t thread = link->thread;
+    Microseconds deadline = time_now() + CLOSE_PATIENCE;
+    monitor_enter(&link->monitor);
+    link->closing = true;
+    monitor_notify(&link->monitor);
+    while (!link->ended && monitor_wait_until(&link->monitor, deadline)) {
+    }
+    bool ended = link->ended;
+    link->abandoned = !ended;
+    monitor_leave(&link->monitor);
+    if (ended) {
+        pthread_join(thread, NULL);
+        free_link(link);
+    } else {
+        pthread_detach(thread);
+    }
+}
+
+void link_await_open(Link *link, Microseconds patience) {
+    Microseconds deadline = time_now() + patience;
+    monitor_enter(&link->monitor);
+    while (link->status.state == LINK_OPENING && monitor_wait_until(&link->monitor, deadline)) {
+    }
+    if (link->status.state == LINK_OPENING)
+        mark_failed(link, "its driver does not answer");
+    monitor_leave(&link->monitor);
+}
+
+void link_forget(Link *link) {
+    monitor_enter(&link->monitor);
+    link->forget = true;
+    monitor_leave(&link->monitor);
+}
+
+void link_begin_search(Link *link, const LinkedSearch *search) {
+    monitor_enter(&link->monitor);
+    link->search = *search;
+    link->from_host = shared_load32(search->traffic.written);
+    link->search_number++;
+    link->status.nodes = link->status.root_move = 0;
+    link->status.heard_at = time_now();
+    monitor_notify(&link->monitor);
+    monitor_leave(&link->monitor);
+}
+
+void link_end_search(Link *link) {
+    monitor_enter(&link->monitor);
+    link->search_number++;
+    monitor_notify(&link->monitor);
+    monitor_leave(&link->monitor);
+}
+
+LinkStatus link_status(Link *link) {
+    monitor_enter(&link->monitor);
+    LinkStatus status = link->status;
+    monitor_leave(&link->monitor);
+    return status;
+}
+
+bool link_take_notice(Link *link, Problem *notice) {
+    monitor_enter(&link->monitor);
+    bool waiting = link->has_notice;
+    if (waiting)
+        *notice = link->notice;
+    link->has_notice = false;
+    monitor_leave(&link->monitor);
+    return waiting;
+}

@@ -1,0 +1,264 @@
+// Entering a node: draws, the table, the evaluation, and the ways to end it without a move loop.
+#pragma once
+
+#include "engine/eval/inference.h"
+#include "engine/search/team.h"
+
+INLINE int leave_with(Searcher *searcher, int score) {
+    searcher->result = score;
+    return STEP_RETURN;
+}
+
+// Fills in a frame whose board is set.
+INLINE void describe_position(const Searcher *searcher, Frame *frame) {
+    frame->key = board_key(&frame->board);
+    prefetch(table_bucket(&searcher->table, frame->key));
+    frame->checks = find_checks(&frame->board);
+}
+
+// Searches the position that the next frame holds, in this node's terms of score.
+INLINE int descend(Searcher *searcher, Frame *frame, int awaiting, int depth, int alpha, int beta,
+                   bool expects_cut) {
+    Frame *child = frame + 1;
+    frame->awaiting = (uint8_t)awaiting;
+    frame->child_depth = (int16_t)depth;
+    child->node_alpha = (int16_t)-beta;
+    child->node_beta = (int16_t)-alpha;
+    child->node_depth = (int16_t)clamp_int(depth, 0, MAX_DEPTH);
+    child->principal =
+        awaiting == AWAIT_FINAL && frame->principal && frame->phase <= PHASE_QUIESCENCE;
+    child->expects_cut = expects_cut;
+    searcher->ply++;
+    return STEP_ENTER;
+}
+
+// One earlier occurrence inside the tree is a draw, since either side could repeat again. From the
+// root back it takes two, as the rules say.
+INLINE bool is_repetition(const Searcher *searcher, const Frame *frame) {
+    if (frame->reversible < 4)
+        return false;
+    uint32_t weight = 0;
+    FOR_LANES (i, frame->reversible / 2 - 1) {
+        int ply = searcher->ply - 4 - 2 * i;
+        uint64_t key = ply >= 0 ? searcher->frames[ply].key
+                                : game_earlier_key(&searcher->root->job.game, -ply);
+        weight += key != frame->key ? 0 : ply > 0 ? 2 : 1;
+    }
+    return lanes_sum(weight) >= 2;
+}
+
+// In check, the fifty-move rule waits for the move list: mate goes first.
+INLINE bool is_draw(const Searcher *searcher, const Frame *frame) {
+    return (frame->board.halfmoves >= FIFTY_MOVE_PLIES && !in_check(frame)) ||
+           is_insufficient_material(&frame->board) || is_repetition(searcher, frame);
+}
+
+// Brings the accumulators down from the last ply that has one. Nodes that the table settled or
+// evaluated have skipped theirs.
+INLINE int evaluate(Searcher *searcher) {
+    int first = searcher->ply, score = 0;
+    while (first > 0 && !searcher->frames[first - 1].has_accumulator)
+        first--;
+    for (int ply = first; ply <= searcher->ply; ply++) {
+        int parent = max_int(ply - 1, 0);
+        score =
+            evaluate_board(searcher->network, ply > 0 ? &searcher->plies[parent].accumulator : NULL,
+                           &searcher->frames[parent].board, &searcher->plies[ply].accumulator,
+                           &searcher->frames[ply].board);
+        searcher->frames[ply].has_accumulator = true;
+    }
+    return clamp_int(score, -SCORE_MAX_EVAL, SCORE_MAX_EVAL);
+}
+
+INLINE void find_eval(Searcher *searcher, Frame *frame, Probe probe) {
+    uint32_t correction = correction_share(searcher, frame);
+    int raw_eval = probed_entry(probe).eval;
+    if (raw_eval == SCORE_NONE) {
+        raw_eval = evaluate(searcher);
+        if (!probe.found && is_first_lane())
+            shared_store_pair(
+                probe.slot, seal_entry(frame->key, eval_only_entry(raw_eval), searcher->table.age));
+    }
+    frame->raw_eval = (int16_t)raw_eval;
+    frame->eval = (int16_t)corrected_eval(frame, correction);
+}
+
+// The evaluation, or a table score that is known to be nearer the truth.
+INLINE int best_estimate(const Frame *frame) {
+    bool usable = !is_decisive(frame->hint_score) &&
+                  bound_settles(frame->hint_bound, frame->hint_score, frame->eval);
+    return usable ? frame->hint_score : frame->eval;
+}
+
+INLINE bool is_improving(const Searcher *searcher, const Frame *frame) {
+    for (int back = 2; back <= 4 && back <= searcher->ply; back += 2)
+        if (frame[-back].eval != SCORE_NONE)
+            return frame->eval > frame[-back].eval;
+    return true;
+}
+
+// Starts a move loop.
+INLINE int begin_loop(Frame *frame, int phase, int depth, int alpha, int beta) {
+    frame->phase = (uint8_t)phase;
+    frame->depth = (int16_t)depth;
+    frame->alpha = (int16_t)alpha;
+    frame->beta = (int16_t)beta;
+    frame->best = -SCORE_INFINITE;
+    frame->best_move = NO_MOVE;
+    frame->current = BEFORE_ALL_MOVES;
+    frame->taken = 0;
+    frame->rank = frame->tried_count = 0;
+    frame->searched_any = false;
+    return STEP_PICK;
+}
+
+// Out of check, the side to move may stand on its evaluation instead of capturing.
+INLINE int begin_quiescence(Searcher *searcher, Frame *frame) {
+    int standing = in_check(frame) ? -SCORE_INFINITE : best_estimate(frame);
+    if (standing >= frame->node_beta)
+        return leave_with(searcher, standing);
+    begin_loop(frame, PHASE_QUIESCENCE, 0, max_int(frame->node_alpha, standing), frame->node_beta);
+    frame->best = (int16_t)standing;
+    return STEP_GENERATE;
+}
+
+// A position so good that even a pass holds beta needs no real search. With pawns alone, having to
+// move is too often a harm.
+INLINE bool may_pass(const Frame *frame, int estimate) {
+    const Board *board = &frame->board;
+    Bitboard officers =
+        side_pieces(board, board->side) & ~type_pieces(board, PAWN) & ~type_pieces(board, KING);
+    return frame->node_depth >= NULL_MOVE_DEPTH && estimate >= frame->node_beta &&
+           frame->eval >= frame->node_beta && officers && frame->continuation < PIECE_SQUARES;
+}
+
+INLINE int try_pass(Searcher *searcher, Frame *frame, int estimate) {
+    const int max_surplus_plies = 3;
+    int depth = frame->node_depth, beta = frame->node_beta;
+    int reduction = NULL_MOVE_REDUCTION + depth / NULL_MOVE_DEPTH_DIVISOR +
+                    min_int((estimate - beta) / NULL_MOVE_SURPLUS_DIVISOR, max_surplus_plies);
+    Frame *child = frame + 1;
+    child->board = board_after_pass(&frame->board);
+    child->continuation = (uint16_t)pass_continuation(frame->board.side);
+    child->reversible = 0;
+    child->double_extensions = frame->double_extensions;
+    child->has_accumulator = false;
+    describe_position(searcher, child);
+    frame->full_depth = (int16_t)(depth - reduction);
+    return descend(searcher, frame, AWAIT_PASS, depth - reduction, beta - 1, beta,
+                   !frame->expects_cut);
+}
+
+// Reverse futility, then the null move.
+INLINE int prune_node(Searcher *searcher, Frame *frame) {
+    if (frame->principal || in_check(frame) || is_decisive(frame->node_beta))
+        return STEP_NEXT_PHASE;
+    int estimate = best_estimate(frame);
+    int margin =
+        REVERSE_FUTILITY_MARGIN * frame->node_depth - REVERSE_FUTILITY_IMPROVING * frame->improving;
+    if (frame->node_depth <= REVERSE_FUTILITY_DEPTH && estimate - margin >= frame->node_beta)
+        return leave_with(searcher, (estimate + frame->node_beta) / 2);
+    return may_pass(frame, estimate) ? try_pass(searcher, frame, estimate) : STEP_NEXT_PHASE;
+}
+
+// Only a capture or a pawn move can enter a new tablebase outcome. A win that is not enough for
+// this window is searched on, for a mate.
+INLINE bool tablebase_settles(Searcher *searcher, const Frame *frame) {
+    const TablebaseProbe *tablebase = &searcher->tablebase;
+    int outcome = 0;
+    if (!ON_HOST || searcher->ply == 0 || frame->board.halfmoves > 0 ||
+        piece_count(&frame->board) > tablebase->max_pieces ||
+        !tablebase->probe(tablebase->context, &frame->board, &outcome))
+        return false;
+    searcher->tablebase_hits++;
+    searcher->result = outcome * (SCORE_TABLEBASE_WIN - searcher->ply);
+    return outcome > 0 ? frame->node_alpha < searcher->result
+                       : outcome == 0 || frame->node_beta > searcher->result;
+}
+
+// The ends that need neither the table nor the evaluation. Sets the result if it returns true.
+INLINE bool rules_settle(Searcher *searcher, Frame *frame) {
+    searcher->result = 0;
+    if (searcher->ply == 0)
+        return false;
+    if (is_draw(searcher, frame))
+        return true;
+    // No line from here can beat a mate that is already in hand.
+    int earliest_mate = SCORE_MATE - searcher->ply - 1,
+        earliest_mated = -SCORE_MATE + searcher->ply;
+    if (frame->node_alpha >= earliest_mate || frame->node_beta <= earliest_mated) {
+        searcher->result = frame->node_alpha >= earliest_mate ? earliest_mate : earliest_mated;
+        return true;
+    }
+    return tablebase_settles(searcher, frame);
+}
+
+INLINE void take_hint(const Searcher *searcher, Frame *frame, Entry entry) {
+    if (searcher->ply > 0)
+        frame->hint = entry.move;
+    frame->hint_score = (int16_t)score_moved_down(entry.score, -searcher->ply);
+    frame->hint_depth = (int8_t)entry.depth;
+    frame->hint_bound = (uint8_t)entry.bound;
+    frame->was_principal = frame->principal || entry.principal;
+    // A node that no search has found a move for is probably not worth its full depth.
+    if (!frame->hint && frame->node_depth >= NO_HINT_DEPTH &&
+        (frame->principal || frame->expects_cut))
+        frame->node_depth--;
+}
+
+INLINE int step_enter(Searcher *searcher, Frame *frame) {
+    searcher->nodes++;
+    searcher->selective_depth = max_int(searcher->selective_depth, searcher->ply);
+    frame->line_length = 0;
+    lanes_sync();
+    Probe probe = table_probe(&searcher->table, frame->key);
+    if (rules_settle(searcher, frame))
+        return STEP_RETURN;
+
+    Entry entry = probed_entry(probe);
+    take_hint(searcher, frame, entry);
+    if (!frame->principal && entry_cuts(frame, entry, frame->hint_score))
+        return leave_with(searcher, frame->hint_score);
+
+    frame->raw_eval = frame->eval = SCORE_NONE;
+    if (!in_check(frame))
+        find_eval(searcher, frame, probe);
+    if (searcher->ply >= searcher->ply_limit)
+        return leave_with(searcher, in_check(frame) ? 0 : frame->eval);
+    frame->move_count = -1;
+    frame->busy_index = 0;
+    frame->spread = false;
+    frame[1].killer = NO_MOVE;
+    if (frame->node_depth <= 0)
+        return begin_quiescence(searcher, frame);
+
+    frame->phase = PHASE_MAIN;
+    frame->hint_extension = 0;
+    frame->improving = !in_check(frame) && is_improving(searcher, frame);
+    return prune_node(searcher, frame);
+}
+
+// Stores frame->best, as found at `depth`, and returns it.
+INLINE int step_store(Searcher *searcher, const Frame *frame) {
+    bool raised_alpha = frame->best_move && frame->principal;
+    Entry entry;
+    entry.move = frame->best_move;
+    entry.score = score_moved_down(frame->best, searcher->ply);
+    entry.eval = frame->raw_eval;
+    entry.depth = frame->depth;
+    entry.bound = frame->best >= frame->node_beta ? BOUND_LOWER
+                  : raised_alpha                  ? BOUND_EXACT
+                                                  : BOUND_UPPER;
+    entry.principal = frame->was_principal;
+    lanes_sync();
+    if (frame->phase == PHASE_MAIN)
+        learn_correction(searcher, frame, entry.bound);
+    // The root may have left moves out, so its score is not the position's.
+    if (is_first_lane() && searcher->ply > 0) {
+        table_store(&searcher->table, frame->key, entry);
+        if (entry.depth >= searcher->export_depth)
+            ring_write(searcher->outbox, frame->key, entry);
+    }
+    lanes_sync();
+    return leave_with(searcher, frame->best);
+}

@@ -1,0 +1,81 @@
+// Move ordering. A listed move carries its score above it, so all entries differ and ties fall by
+// the move's own value: the order does not depend on where the lanes put a move in the list.
+#pragma once
+
+#include "engine/chess/exchange.h"
+#include "engine/search/history.h"
+
+// The bands of ordering scores, from the last to the first.
+enum {
+    ORDER_LOSING_NOISY = 7000,
+    ORDER_QUIET_FLOOR = 19000,
+    ORDER_QUIET = 32000,
+    ORDER_KILLER = 45000,
+    ORDER_NOISY_FLOOR = 46000,
+    ORDER_WINNING_NOISY = 53000,
+    ORDER_HINT = 65000,
+};
+enum { HISTORY_PER_ORDER = 4, ORDER_PER_VICTIM = 6 };
+
+#define BEFORE_ALL_MOVES UINT32_MAX
+
+INLINE ListedMove listed_move(int order, Move move) {
+    return (uint32_t)order << 16 | move;
+}
+INLINE int order_of(ListedMove listed) {
+    return (int)(listed >> 16);
+}
+INLINE bool in_quiet_band(ListedMove listed) {
+    return order_of(listed) >= ORDER_QUIET_FLOOR && order_of(listed) < ORDER_NOISY_FLOOR;
+}
+
+// The history of a quiet move as it stood when the moves were scored; 0 for any other move.
+INLINE int listed_history(ListedMove listed) {
+    bool by_history = in_quiet_band(listed) && order_of(listed) != ORDER_KILLER;
+    return by_history ? (order_of(listed) - ORDER_QUIET) * HISTORY_PER_ORDER : 0;
+}
+
+INLINE int move_order(const Searcher *searcher, const Frame *frame, Move move) {
+    const Board *board = &frame->board;
+    if (move == frame->hint)
+        return ORDER_HINT;
+    if (!is_noisy(board, move))
+        return move == frame->killer
+                   ? ORDER_KILLER
+                   : ORDER_QUIET + quiet_history(searcher, frame, move) / HISTORY_PER_ORDER;
+    int history = shared_load16(capture_counter(searcher, frame, move));
+    int gain =
+        exchange_value(move_kind(move) == QUEEN_PROMOTION ? QUEEN : captured_type(board, move));
+    int band = exchange_reaches(board, move, 0) ? ORDER_WINNING_NOISY : ORDER_LOSING_NOISY;
+    return band + gain * ORDER_PER_VICTIM + history * CAPTURE_HISTORY_WEIGHT / 16;
+}
+
+INLINE void score_moves(const Searcher *searcher, const Frame *frame) {
+    ListedMove *list = ply_data(searcher)->moves;
+    FOR_LANES (i, frame->move_count)
+        list[i] = listed_move(move_order(searcher, frame, (Move)list[i]), (Move)list[i]);
+    lanes_sync();
+}
+
+// The greatest entry below `current`, or 0. The subtraction wraps those above it to the bottom.
+INLINE ListedMove next_in_order(const ListedMove *list, int count, ListedMove current) {
+    uint32_t best = 0;
+    FOR_LANES (i, count) {
+        uint32_t wrapped = list[i] - current;
+        best = wrapped > best ? wrapped : best;
+    }
+    ListedMove next = lanes_max(best) + current;
+    return next < current ? next : 0;
+}
+
+// Writes a list of at most MAX_SHARED_MOVES a second time, in order, behind itself.
+INLINE void rank_moves(ListedMove *list, int count) {
+    FOR_LANES (i, count) {
+        ListedMove mine = list[i];
+        int rank = 0;
+        for (int other = 0; other < count; other++)
+            rank += list[other] > mine;
+        list[MAX_SHARED_MOVES + rank] = mine;
+    }
+    lanes_sync();
+}

@@ -1,0 +1,86 @@
+// The order of a node's move loops, and what each one's result means. A trial loop runs in the
+// node's own frame, where a recursive search would call itself.
+#pragma once
+
+#include "engine/search/node.h"
+
+INLINE int probcut_beta(const Frame *frame) {
+    return frame->node_beta + PROBCUT_MARGIN;
+}
+
+// A capture that beats beta by a wide margin at a low depth will very likely beat it at full depth.
+INLINE bool wants_probcut(const Frame *frame) {
+    bool table_disagrees = frame->hint_bound &&
+                           frame->hint_depth > frame->node_depth - PROBCUT_REDUCTION &&
+                           frame->hint_score < probcut_beta(frame);
+    return !frame->principal && !in_check(frame) && frame->node_depth >= PROBCUT_DEPTH &&
+           !is_decisive(frame->node_beta) && !table_disagrees;
+}
+
+// If every other move falls well short of the table's move, that one deserves a deeper look.
+INLINE bool wants_singular_test(const Searcher *searcher, const Frame *frame) {
+    const int hint_depth_slack = 3;
+    return searcher->ply > 0 && searcher->ply < 2 * searcher->window.depth &&
+           frame->node_depth >= SINGULAR_DEPTH && frame->hint &&
+           (frame->hint_bound & BOUND_LOWER) &&
+           frame->hint_depth >= frame->node_depth - hint_depth_slack &&
+           !is_decisive(frame->hint_score);
+}
+
+// Begins the loop that follows frame->phase, where PHASE_MAIN means that none has run yet.
+INLINE int step_next_phase(const Searcher *searcher, Frame *frame) {
+    int depth = frame->node_depth;
+    if (frame->phase < PHASE_PROBCUT && wants_probcut(frame))
+        return begin_loop(frame, PHASE_PROBCUT, depth - PROBCUT_REDUCTION + 1,
+                          probcut_beta(frame) - 1, probcut_beta(frame));
+    if (frame->phase < PHASE_SINGULAR && wants_singular_test(searcher, frame)) {
+        int beta = frame->hint_score - depth * SINGULAR_MARGIN_SIXTEENTHS / 16;
+        return begin_loop(frame, PHASE_SINGULAR, (depth - 1) / 2, beta - 1, beta);
+    }
+    return begin_loop(frame, PHASE_MAIN, depth, frame->node_alpha, frame->node_beta);
+}
+
+// Ends the node as a cut-off that a shortcut has shown, stored at the node's full depth.
+INLINE int cut_off_with(Frame *frame, int score) {
+    frame->phase = PHASE_VERIFY_PASS; // anything but the main loop, whose result teaches
+    frame->depth = frame->node_depth;
+    frame->best = (int16_t)(is_decisive(score) ? frame->node_beta : score);
+    frame->best_move = NO_MOVE;
+    return STEP_STORE;
+}
+
+// Deep in a search a pass is trusted only if a real move does as well, or zugzwang would stay
+// unseen.
+INLINE int resume_after_pass(Frame *frame, int score) {
+    int beta = frame->node_beta;
+    if (score < beta)
+        return STEP_NEXT_PHASE;
+    if (frame->node_depth >= NULL_MOVE_VERIFY_DEPTH)
+        return begin_loop(frame, PHASE_VERIFY_PASS, max_int(frame->full_depth, 1), beta - 1, beta);
+    return cut_off_with(frame, score);
+}
+
+INLINE int end_singular_test(Searcher *searcher, Frame *frame) {
+    if (frame->best < frame->beta) {
+        bool far_ahead = !frame->principal && frame->best < frame->beta - DOUBLE_EXTENSION_MARGIN &&
+                         frame->double_extensions < DOUBLE_EXTENSION_LIMIT;
+        frame->hint_extension = far_ahead ? 2 : 1;
+    } else if (frame->beta >= frame->node_beta && !frame->principal) {
+        return leave_with(searcher, frame->beta); // two moves cut off, so surely one of them will
+    } else if (frame->hint_score >= frame->node_beta || frame->expects_cut) {
+        frame->hint_extension = -2;
+    }
+    return STEP_NEXT_PHASE;
+}
+
+INLINE int step_end_loop(Searcher *searcher, Frame *frame) {
+    bool cut = frame->best >= frame->beta;
+    if (cut && frame->phase != PHASE_QUIESCENCE && frame->phase != PHASE_PROBCUT)
+        learn_from_cutoff(searcher, frame);
+    switch (frame->phase) {
+    case PHASE_VERIFY_PASS: return cut ? cut_off_with(frame, frame->best) : STEP_NEXT_PHASE;
+    case PHASE_PROBCUT: return cut ? STEP_STORE : STEP_NEXT_PHASE;
+    case PHASE_SINGULAR: return end_singular_test(searcher, frame);
+    default: return STEP_STORE;
+    }
+}

@@ -1,0 +1,15 @@
+// Turning a search's lines into what users see.
+#pragma once
+
+#include "engine/search/courier.h"
+#include "engine/search/request.h"
+#include "engine/search/tablebase.h"
+
+// Puts the lines in the order of the tablebases' ranks, with the scores of their outcomes.
+void apply_ranking(Progress *progress, const RootRanking *ranking);
+
+// Fills in the parts of a report that come from the line.
+void describe_line(const Line *line, const Board *board, const WinModel *model, LineReport *report);
+
+// The reply to ponder on: the line's, or else the table's. NO_MOVE if neither has one.
+Move expected_reply(const Line *line, const Board *board, const Table *table);

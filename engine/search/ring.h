@@ -1,0 +1,41 @@
+// A bounded, lossy ring that carries table entries between the host and a device. Writers never
+// wait, and readers never write: an entry's age field tells in which lap it was written.
+#pragma once
+
+#include "engine/search/table.h"
+
+enum { RING_BITS = 16, RING_SLOTS = 1 << RING_BITS };
+enum { RING_START = RING_SLOTS }; // the second lap, so that zeroed slots read as old ones
+
+// The count of entries written lives with the writers, which may be on the other side of the bus.
+typedef struct {
+    WordPair *slots;
+    uint32_t *written;
+} RingWriter;
+
+INLINE int ring_lap(uint32_t position) {
+    return (int)(position >> RING_BITS) & (TABLE_AGES - 1);
+}
+
+// Writes from the calling lane alone.
+INLINE void ring_write(RingWriter ring, uint64_t key, Entry entry) {
+    uint32_t position = shared_add32(ring.written, 1);
+    shared_store_pair(ring.slots + position % RING_SLOTS,
+                      seal_entry(key, entry, ring_lap(position)));
+}
+
+// Reads the slot for `position`. An entry from any other lap than the last one counts as new, so
+// that a reader who was overtaken runs through the ring until it has caught up.
+INLINE bool ring_read(const WordPair *slots, uint32_t position, WordPair *sealed) {
+    *sealed = shared_load_pair(slots + position % RING_SLOTS);
+    return sealed_age(*sealed) != ring_lap(position - RING_SLOTS);
+}
+
+// Takes an entry from another processor, unless ours knows more.
+INLINE void table_import(const Table *table, WordPair sealed) {
+    Entry entry = unpack_entry(sealed.second),
+          ours = probed_entry(table_probe(table, sealed_key(sealed)));
+    bool ours_is_proof = is_tablebase_score(ours.score) && !is_decisive(entry.score);
+    if (entry.depth >= ours.depth && !ours_is_proof)
+        table_store(table, sealed_key(sealed), entry);
+}

@@ -1,0 +1,64 @@
+#include "engine/search/scoreboard.h"
+
+#include <string.h>
+
+enum { NO_SOURCE = -1 };
+
+void progress_assign(Progress *to, const Progress *from) {
+    memcpy(to, from, offsetof(Progress, lines) + (size_t)from->line_count * sizeof(Line));
+}
+
+void scoreboard_start(Scoreboard *scoreboard, const Job *job) {
+    scoreboard->source = NO_SOURCE;
+    scoreboard->deepest = scoreboard->best.depth = 0;
+    scoreboard->changes = 0;
+    scoreboard->best.line_count = job->line_count;
+    for (int i = 0; i < job->line_count; i++)
+        scoreboard->best.lines[i] = (Line){.moves = {job->moves[i]}, .length = 1};
+}
+
+static const Line *top_line(const Progress *progress) {
+    const Line *top = progress->lines;
+    for (int i = 1; i < progress->line_count; i++)
+        top = progress->lines[i].score > top->score ? &progress->lines[i] : top;
+    return top;
+}
+
+static bool proves_win(const Line *line) {
+    return is_win(line->score) && line->bound != BOUND_UPPER;
+}
+
+// Compares the results of two different searchers.
+static bool is_better(const Progress *offer, const Progress *held) {
+    const Line *offered = top_line(offer), *standing = held->lines;
+    // A proof outweighs depth. Devices have no tablebases, so they cannot undo what those have
+    // shown.
+    if ((proves_win(offered) || proves_win(standing)) && offered->score != standing->score)
+        return offered->score > standing->score && proves_win(offered);
+    if (is_decisive(offered->score) != is_decisive(standing->score))
+        return is_decisive(offered->score);
+    if (offer->depth != held->depth)
+        return offer->depth > held->depth;
+    if (offered->bound == BOUND_UPPER)
+        return false;
+    return offered->depth > standing->depth ||
+           (offered->depth == standing->depth && offered->score > standing->score);
+}
+
+// By insertion: it is stable, and the lines are nearly in order.
+static void sort_lines(Progress *progress) {
+    for (int i = 1; i < progress->line_count; i++)
+        for (int j = i; j > 0 && progress->lines[j].score > progress->lines[j - 1].score; j--)
+            swap_lines(&progress->lines[j], &progress->lines[j - 1]);
+}
+
+void scoreboard_offer(Scoreboard *scoreboard, const Progress *progress, int source) {
+    scoreboard->deepest = max_int(scoreboard->deepest, progress->depth);
+    if (scoreboard->source != NO_SOURCE && source != scoreboard->source &&
+        !is_better(progress, &scoreboard->best))
+        return;
+    progress_assign(&scoreboard->best, progress);
+    sort_lines(&scoreboard->best);
+    scoreboard->source = source;
+    scoreboard->changes++;
+}

@@ -1,0 +1,20 @@
+// The best result so far among all CPU threads and devices. The caller provides the locking.
+#pragma once
+
+#include "engine/search/courier.h"
+
+typedef struct {
+    Progress best; // its lines in order of score
+    int source;    // who offered it
+    int deepest;   // the deepest iteration that anyone has finished
+    unsigned changes;
+} Scoreboard;
+
+// Starts with a line of no depth for each of the job's first moves, so that there is always a move.
+void scoreboard_start(Scoreboard *scoreboard, const Job *job);
+
+// Keeps the progress if it is the best known.
+void scoreboard_offer(Scoreboard *scoreboard, const Progress *progress, int source);
+
+// Copies only the lines in use.
+void progress_assign(Progress *to, const Progress *from);

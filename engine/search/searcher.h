@@ -1,0 +1,166 @@
+// The state of one searcher: a CPU thread or a GPU warp. It is all here, none on a call stack, so
+// that a search can pause at any node and go on in the next launch.
+#pragma once
+
+#include "engine/eval/network.h"
+#include "engine/search/ring.h"
+#include "engine/search/root.h"
+
+enum {
+    PIECE_SQUARES = 2 * 6 * SQUARES,
+    // A continuation is named by the piece and target of the earlier move, or by who passed.
+    CONTINUATIONS = PIECE_SQUARES + 2,
+    CORRECTION_KINDS = 4,
+    CORRECTION_BITS = 14,
+    MAX_TRIED = 32,
+    MAX_SHARED_MOVES = 64,
+    BUSY_BITS = 16,
+};
+
+// What the search has learnt about moves and about its evaluation. Warps may share one.
+typedef struct __attribute__((aligned(16))) {
+    int16_t quiet[2][4][SQUARES * SQUARES]; // side, threats on origin and target, move
+    int16_t capture[PIECE_SQUARES][8];      // piece and target, victim
+    int16_t continuation[CONTINUATIONS][PIECE_SQUARES];
+    int16_t correction[CORRECTION_KINDS][2][1 << CORRECTION_BITS];
+} Histories;
+
+// A ply's bulky data, which the lanes work on together.
+typedef struct {
+    Accumulator accumulator;
+    ListedMove moves[MAX_MOVES];
+    Move tried[MAX_TRIED];
+    Move line[MAX_PLY];
+} PlyData;
+
+// How searchers that share a root divide the work.
+typedef struct {
+    int split_depth;      // from this depth up, searchers spread over a node's moves
+    int rank_offset;      // the higher, the less a move's rank weighs against its load
+    int cut_node_penalty; // how much more loaded a later move counts where a cut is expected
+    int max_lead;         // plies that some searchers run ahead of the current iteration
+} TeamRules;
+
+// What a node's move loop is for. All but the main one are trials at a lower depth.
+enum { PHASE_MAIN, PHASE_QUIESCENCE, PHASE_VERIFY_PASS, PHASE_PROBCUT, PHASE_SINGULAR };
+
+// The child search that a node is waiting for.
+enum { AWAIT_PASS, AWAIT_PROBCUT_QUIESCENCE, AWAIT_REDUCED, AWAIT_SCOUT, AWAIT_FINAL };
+
+// One node on the path from the root.
+typedef struct {
+    Board board;
+    uint64_t key;
+    Checks checks;
+    Bitboard threats;
+    uint64_t taken;     // ranks already picked, where searchers spread over the moves
+    ListedMove current; // the move in hand; the next is the best one below it
+
+    int16_t node_alpha, node_beta, node_depth; // as the node was asked
+    int16_t alpha, beta, depth, best;          // of the running move loop
+    int16_t raw_eval, eval;                    // before and after correction; SCORE_NONE in check
+    int16_t hint_score;                        // hint_* come from the table
+    int16_t child_depth;                       // of the search awaited
+    int16_t full_depth;                        // of the move in hand, unreduced
+    int16_t move_count;                        // negative until the moves are listed
+    Move hint, best_move, killer;
+    uint16_t continuation; // of the move that led here
+    uint16_t busy_index;   // the counter raised for the move in hand, or 0
+    uint16_t rank;         // of the move in hand, from 1
+    int8_t hint_depth, hint_extension;
+    uint8_t hint_bound, phase, awaiting, tried_count, line_length;
+    uint8_t reversible; // plies back to the last capture, pawn move or pass
+    uint8_t double_extensions;
+    bool principal, was_principal, expects_cut, improving;
+    bool searched_any, spread, has_accumulator;
+} Frame;
+
+typedef struct Searcher Searcher;
+
+// Looks a position up in the endgame tablebases. Only the host has them.
+typedef struct {
+    bool (*probe)(const void *context, const Board *board,
+                  int *outcome); // -1, 0 or 1 for the mover
+    const void *context;
+    int max_pieces;
+} TablebaseProbe;
+
+struct Searcher {
+    Network network;
+    Table table;
+    Histories *histories;
+    PlyData *plies;
+    Root *root;
+    uint32_t *busy; // how many of the team are inside a (position, move, depth); null when alone
+    TeamRules rules;
+    RingWriter outbox; // takes the entries of export_depth and more
+    TablebaseProbe tablebase;
+    int export_depth;
+    int id;        // within the team
+    int ply_limit; // frames[ply_limit] is the last frame in use, and the last that need exist
+
+    uint64_t nodes, tablebase_hits;
+    uint64_t attempt_start_nodes, first_move_nodes;
+    Window window; // the attempt in hand
+    int slot;
+    int step, ply, selective_depth;
+    int result; // of the node just left
+
+    Frame frames[MAX_PLY];
+};
+
+// The steps of the state machine. Each is a function that returns the next.
+enum {
+    STEP_BEGIN_ATTEMPT,
+    STEP_ENTER,
+    STEP_NEXT_PHASE,
+    STEP_PICK,
+    STEP_GENERATE,
+    STEP_PLAY,
+    STEP_RESUME,
+    STEP_END_LOOP,
+    STEP_STORE,
+    STEP_RETURN,
+    STEP_REPORT_PROGRESS,
+    STEP_REPORT_RESULT,
+    STEP_FINISHED,
+};
+
+INLINE PlyData *ply_data(const Searcher *searcher) {
+    return &searcher->plies[searcher->ply];
+}
+
+// A kernel whose warps work alone defines SOLO_ONLY, which spares it the team's code and registers.
+INLINE bool in_team(const Searcher *searcher) {
+#ifdef SOLO_ONLY
+    (void)searcher;
+    return false;
+#else
+    return searcher->busy != NULL;
+#endif
+}
+
+INLINE bool in_check(const Frame *frame) {
+    return frame->checks.checkers != 0;
+}
+INLINE Move current_move(const Frame *frame) {
+    return (Move)frame->current;
+}
+
+// The root move being searched, with its rank above it; 0 if there is none.
+INLINE uint32_t root_move_in_hand(const Searcher *searcher) {
+    return searcher->ply > 0 ? (uint32_t)(searcher->slot + searcher->frames[0].rank) << 16 |
+                                   current_move(searcher->frames)
+                             : 0;
+}
+
+// The bytes that a searcher with this ply limit really uses.
+#define SEARCHER_BYTES(ply_limit) (offsetof(Searcher, frames) + ((ply_limit) + 1) * sizeof(Frame))
+
+// Readies a searcher for the job in its root.
+INLINE void searcher_start(Searcher *searcher) {
+    searcher->nodes = searcher->tablebase_hits = 0;
+    searcher->step = STEP_BEGIN_ATTEMPT;
+    searcher->ply = 0;
+    searcher->frames[0].has_accumulator = false;
+}

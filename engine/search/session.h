@@ -1,0 +1,49 @@
+// One search from `go` to the best move, over CPU threads and devices. The first thread conducts:
+// besides searching, it keeps the clock, reports, and gives the answer.
+#pragma once
+
+#include "engine/search/handicap.h"
+#include "engine/search/link.h"
+#include "engine/search/report.h"
+#include "engine/search/scoreboard.h"
+#include "engine/search/worker.h"
+
+enum { MAX_DEVICES = 16 };
+
+// All that searches, kept from one search to the next.
+typedef struct {
+    Pool *pool;
+    Worker *workers[MAX_THREADS]; // one for each thread of the pool
+    Link *links[MAX_DEVICES];
+    int link_count;
+    Table table;
+    NetworkFile network;
+    Tablebases tablebases;
+    WordPair traffic[RING_SLOTS]; // table entries on their way to the devices
+    uint32_t traffic_written;
+    uint64_t random;
+} Crew;
+
+typedef struct {
+    int lines;
+    bool devices_alone; // CPU threads search only while no device does
+    int exchange_depth;
+    Microseconds overhead;
+    Handicap handicap;
+} SessionOptions;
+
+typedef struct Session Session;
+
+Session *session_create(Crew *crew, const Callbacks *callbacks);
+void session_destroy(Session *session);
+
+// The crew's pool must be idle.
+void session_start(Session *session, const Game *game, const Limits *limits,
+                   const SessionOptions *options);
+void session_stop(Session *session);
+void session_ponder_hit(Session *session);
+// True from the start until just before the best move is given.
+bool session_is_running(Session *session);
+
+// Passes on what the devices have to tell the user.
+void relay_device_notices(const Crew *crew, const Callbacks *callbacks);

@@ -1,0 +1,117 @@
+// The transposition table: 16-byte entries in pairs, with no locks. An entry is its data and the
+// XOR of data and key, so that a torn entry matches no position.
+#pragma once
+
+#include "engine/chess/board.h"
+#include "engine/search/score.h"
+
+enum { BUCKET_ENTRIES = 2, BUCKET_BYTES = BUCKET_ENTRIES * sizeof(WordPair) };
+enum { TABLE_AGES = 32, AGE_SHIFT = 59 };
+enum { DEPTH_EVAL_ONLY = -1, DEPTH_OFFSET = 2 }; // so that an empty entry is the shallowest
+enum { REPLACE_DEPTH_SLACK = 3, DEPTH_PER_AGE = 4 };
+
+typedef struct {
+    WordPair *entries;
+    uint64_t buckets;
+    int age; // of the current search
+} Table;
+
+typedef struct {
+    Move move;
+    int score, eval, depth, bound;
+    bool principal; // the position has been on a principal variation
+} Entry;
+
+INLINE uint64_t pack_entry(Entry entry, int age) {
+    uint32_t low = entry.move | (uint32_t)entry.score << 16;
+    uint32_t high = (uint16_t)entry.eval | (uint32_t)(entry.depth + DEPTH_OFFSET) << 16 |
+                    (uint32_t)entry.bound << 24 | (uint32_t)entry.principal << 26;
+    return (uint64_t)age << AGE_SHIFT | (uint64_t)high << 32 | low;
+}
+
+INLINE Entry unpack_entry(uint64_t data) {
+    Entry entry;
+    entry.move = (Move)data;
+    entry.score = (int16_t)(data >> 16);
+    entry.eval = (int16_t)(data >> 32);
+    entry.depth = (int)(data >> 48 & 0xFF) - DEPTH_OFFSET;
+    entry.bound = (int)(data >> 56 & 3);
+    entry.principal = data >> 58 & 1;
+    return entry;
+}
+
+INLINE Entry eval_only_entry(int eval) {
+    Entry entry = {NO_MOVE, 0, eval, DEPTH_EVAL_ONLY, BOUND_NONE, false};
+    return entry;
+}
+
+INLINE WordPair seal_entry(uint64_t key, Entry entry, int age) {
+    uint64_t data = pack_entry(entry, age);
+    WordPair sealed = {key ^ data, data};
+    return sealed;
+}
+
+INLINE uint64_t sealed_key(WordPair sealed) {
+    return sealed.first ^ sealed.second;
+}
+INLINE int sealed_age(WordPair sealed) {
+    return (int)(sealed.second >> AGE_SHIFT);
+}
+
+INLINE WordPair *table_bucket(const Table *table, uint64_t key) {
+    return table->entries + BUCKET_ENTRIES * multiply_high(key, table->buckets);
+}
+
+INLINE int keep_worth(const Table *table, WordPair sealed) {
+    return unpack_entry(sealed.second).depth -
+           DEPTH_PER_AGE * ((table->age - sealed_age(sealed)) & (TABLE_AGES - 1));
+}
+
+// Where a position's entry is, or else the one that it should replace.
+typedef struct {
+    WordPair *slot;
+    WordPair content;
+    bool found;
+} Probe;
+
+INLINE Probe table_probe(const Table *table, uint64_t key) {
+    WordPair *bucket = table_bucket(table, key);
+    WordPair first = shared_load_pair(bucket), second = shared_load_pair(bucket + 1);
+    bool in_first = sealed_key(first) == key, in_second = sealed_key(second) == key;
+    bool use_second =
+        !in_first && (in_second || keep_worth(table, second) < keep_worth(table, first));
+    Probe probe;
+    probe.slot = bucket + use_second;
+    probe.content.first = use_second ? second.first : first.first;
+    probe.content.second = use_second ? second.second : first.second;
+    probe.found = in_first || in_second;
+    return probe;
+}
+
+INLINE Entry probed_entry(Probe probe) {
+    return probe.found ? unpack_entry(probe.content.second) : eval_only_entry(SCORE_NONE);
+}
+
+// Stores from the calling lane alone.
+INLINE void table_store(const Table *table, uint64_t key, Entry entry) {
+    Probe probe = table_probe(table, key);
+    if (probe.found) {
+        Entry old = unpack_entry(probe.content.second);
+        if (entry.move == NO_MOVE)
+            entry.move = old.move;
+        bool current = sealed_age(probe.content) == table->age;
+        if (current && entry.bound != BOUND_EXACT && entry.depth + REPLACE_DEPTH_SLACK < old.depth)
+            return;
+    }
+    shared_store_pair(probe.slot, seal_entry(key, entry, table->age));
+}
+
+// How full the table is, as UCI counts it: the entries of this search among the first thousand.
+INLINE int table_fullness(const Table *table) {
+    uint32_t used = 0;
+    FOR_LANES (i, 1000) {
+        WordPair sealed = shared_load_pair(table->entries + i);
+        used += sealed.second != 0 && sealed_age(sealed) == table->age;
+    }
+    return (int)lanes_sum(used);
+}

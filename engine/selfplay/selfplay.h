@@ -1,0 +1,15 @@
+// Running self-play on CPU threads. gpu/gpu.h has its twin.
+#pragma once
+
+#include "engine/selfplay/player.h"
+
+// Receives whole games' positions, perhaps none, several times a second and never from two threads
+// at once. It returns false to end the run; games under way are then dropped.
+typedef struct {
+    bool (*take)(void *context, const TrainingRecord *records, size_t count,
+                 const SelfplayTally *tally);
+    void *context;
+} RecordSink;
+
+C_LINKAGE bool selfplay_run_on_cpu(const SelfplayPlan *plan, int threads, RecordSink sink,
+                                   Problem *problem);
