@@ -1,0 +1,96 @@
+# `make` builds ./glissade with whatever it finds, and installs nothing.
+#   CUDA=0, FATHOM=0    leave these out
+#   EXE=, CC=, EVALFILE= the program's name, its compiler and its built-in network
+#   CUDA_ARCHS="86 90"  the cards to build for (default: this machine's, or else all)
+#   SANITIZE=thread     build with sanitizers; use a BUILD= folder of its own
+
+EXE ?= glissade
+BUILD ?= build
+EVALFILE ?= engine/eval/default.nnue
+CFLAGS ?= -O3
+
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+CUDA ?= $(if $(NVCC),1,0)
+ifndef FATHOM
+FATHOM := $(shell echo 'int main(void) { return (int)TB_LARGEST; }' | \
+	$(CC) $(CPPFLAGS) -include tbprobe.h -x c - $(LDFLAGS) -lfathom -o /dev/null 2>/dev/null && echo 1 || echo 0)
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
+SANITIZER_FLAGS := $(if $(SANITIZE),-g -fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -DDEFAULT_NETWORK='"$(EVALFILE)"' $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZER_FLAGS) -pthread -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -pthread
+LIBRARIES := -lm
+
+# The hot code is compiled once for each instruction set, and chosen when the program runs.
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+VARIANTS := plain $(if $(filter x86_64,$(MACHINE)),avx2 avx512) $(if $(filter aarch64,$(MACHINE)),neon)
+VARIANT_FLAGS_plain := -DPLAIN_VECTORS
+VARIANT_FLAGS_avx2 := -mavx2 -mbmi -mbmi2 -mpopcnt
+VARIANT_FLAGS_avx512 := $(VARIANT_FLAGS_avx2) -mavx512f -mavx512bw -mavx512vl
+
+ENGINE_SOURCES := $(filter-out %/cpu_variant.c engine/search/tablebase%,$(wildcard engine/*.c engine/*/*.c))
+ifeq ($(FATHOM),1)
+ENGINE_SOURCES += $(filter-out %_absent.c,$(wildcard engine/search/tablebase*.c))
+FATHOM_LIBRARY ?= -lfathom
+LIBRARIES += $(FATHOM_LIBRARY)
+else
+ENGINE_SOURCES += engine/search/tablebase_absent.c
+LEFT_OUT += "Built without tablebases (Debian: libfathom-dev)."
+endif
+ENGINE_OBJECTS := $(ENGINE_SOURCES:%.c=$(BUILD)/%.o) $(VARIANTS:%=$(BUILD)/variants/%.o)
+UCI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard uci/*.c uci/commands/*.c))
+
+ALL_CUDA_ARCHS := 75 80 86 89 90 100 120
+ifeq ($(CUDA),1)
+ifndef CUDA_ARCHS
+CUDA_ARCHS := $(or $(sort $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
+	grep -x '[0-9]*\.[0-9]' | tr -d .)),75 90)
+endif
+# Machine code for these cards, and PTX from which the driver compiles for any later one.
+GENCODE := $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=[sm_$(arch),compute_$(arch)])
+NVCC_COMPILE = $(NVCC) -std=c++17 -O3 -I. $(CPPFLAGS) $(GENCODE) $(NVCCFLAGS) --threads 0 \
+	-Xcompiler -Wall,-fno-exceptions,-fno-threadsafe-statics -diag-suppress 177 -MMD -MP
+CUDA_HOME ?= $(dir $(realpath $(NVCC)))..
+GPU_OBJECTS := $(patsubst %.cu,$(BUILD)/%.o,$(wildcard gpu/*.cu))
+# The runtime is linked statically, so that the program starts where there is no driver.
+GPU_LIBRARIES := -L$(CUDA_HOME)/lib64 -lcudart_static -ldl -lrt -l:libstdc++.a
+else
+GPU_OBJECTS := $(BUILD)/gpu/absent.o
+LEFT_OUT += "Built without the GPU back end (it needs nvcc, from the CUDA toolkit)."
+endif
+
+.PHONY: all clean FORCE
+all: $(EXE)
+
+$(EXE): $(UCI_OBJECTS) $(GPU_OBJECTS) $(ENGINE_OBJECTS)
+	$(LINK) $^ $(LIBRARIES) $(GPU_LIBRARIES) -o $@
+	@$(if $(LEFT_OUT),printf '%s\n' $(LEFT_OUT))
+
+# Everything is rebuilt when the way of building changes.
+CONFIGURATION := $(BUILD)/configuration
+$(CONFIGURATION): FORCE
+	@mkdir -p $(@D)
+	@echo '$(subst ',,$(COMPILE) $(NVCC_COMPILE) $(LIBRARIES))' > $@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+$(BUILD)/%.o: %.c $(CONFIGURATION)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/%.o: %.cu $(CONFIGURATION)
+	@mkdir -p $(@D)
+	$(NVCC_COMPILE) -c $< -o $@
+
+$(VARIANTS:%=$(BUILD)/variants/%.o): $(BUILD)/variants/%.o: engine/search/cpu_variant.c $(CONFIGURATION)
+	@mkdir -p $(@D)
+	$(COMPILE) $(VARIANT_FLAGS_$*) -DCPU_CODE=CPU_CODE_$* -c $< -o $@
+
+$(BUILD)/engine/eval/network.o: $(EVALFILE)
+
+clean:
+	rm -rf $(BUILD) $(EXE)
+
+-include tests/tests.mk packaging/packaging.mk
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,0 +1,60 @@
+// Stands in for the GPU code in a build without CUDA.
+#include "gpu/gpu.h"
+
+static bool no_cuda(Problem *problem) {
+    return fail(problem, "this build has no CUDA support");
+}
+
+static bool count_devices(int *devices, Problem *problem) {
+    *devices = 0;
+    return no_cuda(problem);
+}
+
+static void *open_device(const DeviceConfig *config, DeviceInfo *info, Problem *problem) {
+    (void)config, (void)info;
+    no_cuda(problem);
+    return NULL;
+}
+
+const DeviceDriver *gpu_driver(void) {
+    static const DeviceDriver driver = {.count = count_devices, .open = open_device};
+    return &driver;
+}
+
+bool gpu_describe(int ordinal, GpuDescription *description, Problem *problem) {
+    (void)ordinal, (void)description;
+    return no_cuda(problem);
+}
+
+bool gpu_works(int ordinal, Problem *problem) {
+    (void)ordinal;
+    return no_cuda(problem);
+}
+
+GpuPerft *gpu_perft_open(int ordinal, Problem *problem) {
+    (void)ordinal;
+    no_cuda(problem);
+    return NULL;
+}
+
+bool gpu_perft_count(GpuPerft *perft, const Board *board, int depth, uint64_t *leaves,
+                     Problem *problem) {
+    (void)perft, (void)board, (void)depth;
+    *leaves = 0;
+    return no_cuda(problem);
+}
+
+void gpu_perft_close(GpuPerft *perft) {
+    (void)perft;
+}
+
+bool gpu_run_batch(int ordinal, Batch *batch, Network network, BatchEffort *effort,
+                   Problem *problem) {
+    (void)ordinal, (void)batch, (void)network, (void)effort;
+    return no_cuda(problem);
+}
+
+bool gpu_run_selfplay(int ordinal, const SelfplayPlan *plan, RecordSink sink, Problem *problem) {
+    (void)ordinal, (void)plan, (void)sink;
+    return no_cuda(problem);
+}

@@ -1,0 +1,42 @@
+// The GPU, behind a C interface. Every function fails with a cause where there is no usable card;
+// none ends the process.
+#pragma once
+
+#include "engine/search/batch.h"
+#include "engine/search/device.h"
+#include "engine/selfplay/selfplay.h"
+
+// The search of one position by many warps, as a back end for the engine.
+C_LINKAGE const DeviceDriver *gpu_driver(void);
+
+typedef struct {
+    char name[DEVICE_NAME_SIZE];
+    int major, minor; // compute capability
+    int processors;
+    size_t memory_bytes;
+    bool drives_display;
+} GpuDescription;
+
+C_LINKAGE bool gpu_describe(int ordinal, GpuDescription *description, Problem *problem);
+// Whether a kernel really runs on the card.
+C_LINKAGE bool gpu_works(int ordinal, Problem *problem);
+
+typedef struct GpuPerft GpuPerft;
+
+C_LINKAGE GpuPerft *gpu_perft_open(int ordinal, Problem *problem);
+C_LINKAGE bool gpu_perft_count(GpuPerft *perft, const Board *board, int depth, uint64_t *leaves,
+                               Problem *problem);
+C_LINKAGE void gpu_perft_close(GpuPerft *perft);
+
+typedef struct {
+    int warps;
+    double seconds; // in kernels, without the start-up
+} BatchEffort;
+
+// Searches a batch in host memory, one position a warp.
+C_LINKAGE bool gpu_run_batch(int ordinal, Batch *batch, Network network, BatchEffort *effort,
+                             Problem *problem);
+
+// Plays one game a warp.
+C_LINKAGE bool gpu_run_selfplay(int ordinal, const SelfplayPlan *plan, RecordSink sink,
+                                Problem *problem);

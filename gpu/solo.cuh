@@ -1,0 +1,90 @@
+// Memory and launch shape for kernels whose warps each search alone.
+#pragma once
+
+#define SOLO_ONLY
+#include "gpu/warp.cuh"
+
+#ifndef SOLO_BLOCKS_PER_PROCESSOR
+#define SOLO_BLOCKS_PER_PROCESSOR 6
+#endif
+enum { SOLO_BLOCK_WARPS = 4, SOLO_BLOCK_THREADS = SOLO_BLOCK_WARPS * LANES };
+
+// Each array has a part for every warp. A mind is a table with its histories.
+typedef struct {
+    Searcher *searchers;
+    Root *roots;
+    PlyData *plies;
+    Histories *histories;
+    WordPair *tables;
+    uint64_t table_buckets;
+    int minds, ply_limit, warps, block_warps;
+} SoloMemory;
+
+INLINE Table solo_table(const SoloMemory *memory, int mind) {
+    size_t index = (size_t)(warp_number() * memory->minds + mind);
+    Table table = {memory->tables + index * memory->table_buckets * BUCKET_ENTRIES,
+                   memory->table_buckets, 0};
+    return table;
+}
+
+INLINE Histories *solo_histories(const SoloMemory *memory, int mind) {
+    return &memory->histories[warp_number() * memory->minds + mind];
+}
+
+// At the first launch, it wires the searcher to all but a network.
+INLINE Searcher *resume_solo(const SoloMemory *memory) {
+    Searcher *searcher = resume_searcher(&memory->searchers[warp_number()], memory->ply_limit);
+    if (!searcher->root) {
+        searcher->root = &memory->roots[warp_number()];
+        searcher->plies = memory->plies + (size_t)warp_number() * (size_t)(memory->ply_limit + 1);
+        searcher->table = solo_table(memory, 0);
+        searcher->histories = solo_histories(memory, 0);
+        searcher->export_depth = NO_EXPORT;
+        searcher->ply_limit = memory->ply_limit;
+    }
+    return searcher;
+}
+
+static inline size_t solo_shared_bytes(const SoloMemory *memory) {
+    return memory->block_warps * SEARCHER_BYTES(memory->ply_limit);
+}
+static inline int solo_blocks(const SoloMemory *memory) {
+    return memory->warps / memory->block_warps;
+}
+
+// As many warps as the card runs at once, its memory holds and the work needs.
+static inline bool fit_solo_warps(const Card *card, SoloMemory *memory, const void *kernel,
+                                  size_t work, size_t extra_bytes, Problem *problem) {
+    size_t shared_bytes = 0, spare = 0;
+    int blocks = 0;
+    if (!card_unlock_shared_memory(card, kernel, &shared_bytes, problem) ||
+        !card_spare_bytes(&spare, problem))
+        return false;
+    memory->block_warps =
+        min((int)SOLO_BLOCK_WARPS, (int)(shared_bytes / SEARCHER_BYTES(memory->ply_limit)));
+    CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        &blocks, kernel, memory->block_warps * LANES, solo_shared_bytes(memory)));
+    size_t warp_bytes =
+        sizeof(Searcher) + sizeof(Root) + (size_t)(memory->ply_limit + 1) * sizeof(PlyData) +
+        extra_bytes +
+        (size_t)memory->minds * (sizeof(Histories) + memory->table_buckets * BUCKET_BYTES);
+    size_t running = (size_t)(blocks * card->properties.multiProcessorCount * memory->block_warps);
+    size_t warps = min(min(running, spare / warp_bytes), work + (size_t)memory->block_warps - 1);
+    memory->warps = (int)warps / memory->block_warps * memory->block_warps;
+    return memory->warps > 0 || fail(problem, "the GPU has too little free memory");
+}
+
+// The caller sets the table size, the minds and the ply limit, and will allocate `extra_bytes` a
+// warp. There must be some work.
+static inline bool allocate_solo(Card *card, SoloMemory *memory, const void *kernel, size_t work,
+                                 size_t extra_bytes, Problem *problem) {
+    if (!fit_solo_warps(card, memory, kernel, work, extra_bytes, problem))
+        return false;
+    size_t warps = (size_t)memory->warps, minds = warps * (size_t)memory->minds;
+    return card_allocate(card, &memory->searchers, warps, problem) &&
+           card_allocate(card, &memory->roots, warps, problem) &&
+           card_allocate(card, &memory->plies, warps * (size_t)(memory->ply_limit + 1), problem) &&
+           card_allocate(card, &memory->histories, minds, problem) &&
+           card_allocate(card, &memory->tables, minds * memory->table_buckets * BUCKET_ENTRIES,
+                         problem);
+}

@@ -1,0 +1,108 @@
+#include "uci/commands/command.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "gpu/gpu.h"
+#include "uci/options.h"
+
+enum { MAX_FLAGS = 32, FIRST_FLAG_CODE = 256 };
+
+#define MAX_SECONDS 1e9
+
+static void print_help(const Usage *usage) {
+    printf("Usage: glissade %s\n\n%s\n\n", usage->synopsis, usage->description);
+    for (const Flag *flag = usage->flags; flag->name; flag++) {
+        char form[64], letter[] = {'-', flag->letter, ',', ' ', '\0'};
+        snprintf(form, sizeof form, "%s--%s %s", flag->letter ? letter : "", flag->name,
+                 flag->argument ? flag->argument : "");
+        printf("  %-22s %s\n", form, flag->help);
+    }
+    printf("  %-22s %s\n", "-h, --help", "show this help");
+}
+
+static bool set_flag(const Flag *flag, const char *value, Problem *problem) {
+    char *end = NULL;
+    if (flag->is_set) {
+        *flag->is_set = true;
+    } else if (flag->text) {
+        *flag->text = value;
+    } else if (flag->seconds) {
+        *flag->seconds = strtod(value, &end);
+        if (*end || !(*flag->seconds > 0 && *flag->seconds < MAX_SECONDS))
+            return fail(problem, "--%s needs a positive number of seconds, not '%s'", flag->name,
+                        value);
+    } else {
+        *flag->number = strtoll(value, &end, 10);
+        if (*end || end == value || *flag->number < flag->least || *flag->number > flag->most)
+            return fail(problem,
+                        "--%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                        flag->name, flag->least, flag->most, value);
+    }
+    return true;
+}
+
+static int flag_code(const Usage *usage, const Flag *flag) {
+    return flag->letter ? flag->letter : FIRST_FLAG_CODE + (int)(flag - usage->flags);
+}
+
+static void describe_to_getopt(const Usage *usage, struct option *options, char *letters) {
+    letters = stpcpy(letters, ":h");
+    *options++ = (struct option){"help", no_argument, NULL, 'h'};
+    for (const Flag *flag = usage->flags; flag->name; flag++) {
+        *options++ = (struct option){flag->name, flag->argument ? required_argument : no_argument,
+                                     NULL, flag_code(usage, flag)};
+        if (flag->letter) {
+            *letters++ = flag->letter;
+            letters = stpcpy(letters, flag->argument ? ":" : "");
+        }
+    }
+}
+
+bool read_flags(int argc, char **argv, const Usage *usage, int *first_operand, Problem *problem) {
+    struct option options[MAX_FLAGS] = {0};
+    char letters[2 * MAX_FLAGS];
+    describe_to_getopt(usage, options, letters);
+    for (int code; (code = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
+        if (code == 'h') {
+            print_help(usage);
+            exit(EXIT_SUCCESS);
+        }
+        const Flag *flag = usage->flags;
+        while (flag->name && flag_code(usage, flag) != code)
+            flag++;
+        if (!flag->name)
+            return fail(problem, "'%s' %s; see --help", argv[optind - 1],
+                        code == ':' ? "needs a value" : "is not a known flag");
+        if (!set_flag(flag, optarg, problem))
+            return false;
+    }
+    if (first_operand)
+        *first_operand = optind;
+    return argc - optind <= usage->most_operands ||
+           fail(problem, "unexpected argument '%s'; see --help",
+                argv[optind + usage->most_operands]);
+}
+
+Hardware default_hardware(void) {
+    return (Hardware){.backend = "auto", .threads = min_int(core_count(), MAX_THREADS)};
+}
+
+bool choose_gpu(const Hardware *hardware, bool *use_gpu, Problem *problem) {
+    int backend = backend_named((Word){hardware->backend, (int)strlen(hardware->backend)});
+    if (backend < 0 || backend == BACKEND_HYBRID)
+        return fail(problem, "--backend is auto, cpu or gpu, not '%s'", hardware->backend);
+    Problem cause;
+    *use_gpu = backend != BACKEND_CPU && gpu_works((int)hardware->device, &cause);
+    if (*use_gpu || backend == BACKEND_CPU)
+        return true;
+    if (backend == BACKEND_GPU)
+        return fail(problem, "the GPU cannot be used: %s", cause.text);
+    fprintf(stderr, "using the CPU: %s\n", cause.text);
+    return true;
+}
+
+double seconds_since(Microseconds start) {
+    return (double)(time_now() - start) / SECOND;
+}

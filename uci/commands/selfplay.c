@@ -1,0 +1,161 @@
+// `glissade selfplay`: training data, or a match between two networks.
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "gpu/gpu.h"
+#include "uci/commands/command.h"
+
+#define TERMINAL_PROGRESS_INTERVAL (500 * MILLISECOND)
+#define LOG_PROGRESS_INTERVAL (10 * SECOND)
+
+enum { MAX_NODES = 100000000, MAX_GAMES = 2000000000 };
+
+typedef struct {
+    FILE *file; // null in a match
+    const char *path;
+    int write_error;
+    int64_t max_positions;
+    double max_seconds;
+    Microseconds started, progress_shown;
+    SelfplayTally tally;
+} Recorder;
+
+// The signals are blocked and looked for, so that no write is ever cut short.
+static sigset_t ending_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+static uint64_t games_of(const SelfplayTally *tally) {
+    return tally->results[RESULT_WIN] + tally->results[RESULT_DRAW] + tally->results[RESULT_LOSS];
+}
+
+static void show_progress(Recorder *recorder) {
+    bool terminal = isatty(STDERR_FILENO);
+    if (time_now() - recorder->progress_shown <
+        (terminal ? TERMINAL_PROGRESS_INTERVAL : LOG_PROGRESS_INTERVAL))
+        return;
+    recorder->progress_shown = time_now();
+    double seconds = seconds_since(recorder->started);
+    fprintf(stderr, "%.0f s: %" PRIu64 " games, %" PRIu64 " positions, %.0f a second%s", seconds,
+            games_of(&recorder->tally), recorder->tally.positions,
+            (double)recorder->tally.positions / seconds, terminal ? "   \r" : "\n");
+}
+
+static bool write_whole(Recorder *recorder, const void *items, size_t size, size_t count) {
+    if (recorder->file && count > 0 &&
+        (fwrite(items, size, count, recorder->file) != count || fflush(recorder->file) != 0))
+        recorder->write_error = errno;
+    return recorder->write_error == 0;
+}
+
+static bool take_records(void *context, const TrainingRecord *records, size_t count,
+                         const SelfplayTally *tally) {
+    Recorder *recorder = context;
+    recorder->tally = *tally;
+    show_progress(recorder);
+    sigset_t signals = ending_signals();
+    return write_whole(recorder, records, sizeof *records, count) &&
+           tally->positions < (uint64_t)recorder->max_positions &&
+           seconds_since(recorder->started) < recorder->max_seconds &&
+           sigtimedwait(&signals, NULL, &(struct timespec){0}) < 0;
+}
+
+static void print_summary(const Recorder *recorder, FILE *stream) {
+    const SelfplayTally *tally = &recorder->tally;
+    if (isatty(STDERR_FILENO))
+        fputc('\n', stderr);
+    fprintf(stream,
+            "{\"games\": %" PRIu64 ", \"positions\": %" PRIu64 ", \"moves\": %" PRIu64
+            ", \"nodes\": %" PRIu64 ", \"seconds\": %.3f, \"wins\": %" PRIu64
+            ", \"draws\": %" PRIu64 ", \"losses\": %" PRIu64 "}\n",
+            games_of(tally), tally->positions, tally->moves, tally->nodes,
+            seconds_since(recorder->started), tally->results[RESULT_WIN],
+            tally->results[RESULT_DRAW], tally->results[RESULT_LOSS]);
+}
+
+// An existing file may hold hours of games, so it is never overwritten.
+static bool open_output(Recorder *recorder, Problem *problem) {
+    TrainingHeader header = {.version = TRAINING_VERSION, .record_bytes = sizeof(TrainingRecord)};
+    memcpy(header.magic, TRAINING_MAGIC, sizeof header.magic);
+    recorder->file = strcmp(recorder->path, "-") == 0 ? stdout : fopen(recorder->path, "wbx");
+    if (!recorder->file)
+        return fail(problem, "cannot create %s: %s", recorder->path, strerror(errno));
+    write_whole(recorder, &header, sizeof header, 1);
+    return true;
+}
+
+static bool play(const SelfplayPlan *plan, const Hardware *hardware, Recorder *recorder,
+                 Problem *problem) {
+    sigset_t signals = ending_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL); // before any thread starts, so that all inherit it
+    recorder->started = recorder->progress_shown = time_now();
+    bool use_gpu = false;
+    if (!choose_gpu(hardware, &use_gpu, problem) ||
+        (recorder->path && !open_output(recorder, problem)))
+        return false;
+    RecordSink sink = {take_records, recorder};
+    bool played = use_gpu ? gpu_run_selfplay((int)hardware->device, plan, sink, problem)
+                          : selfplay_run_on_cpu(plan, (int)hardware->threads, sink, problem);
+    bool to_standard_output = recorder->file == stdout;
+    if (recorder->file && !to_standard_output && fclose(recorder->file) != 0)
+        recorder->write_error = errno;
+    if (recorder->write_error)
+        return fail(problem, "cannot write %s: %s", recorder->path,
+                    strerror(recorder->write_error));
+    if (played)
+        print_summary(recorder, to_standard_output ? stderr : stdout);
+    return played;
+}
+
+bool command_selfplay(int argc, char **argv, Problem *problem) {
+    Hardware hardware = default_hardware();
+    Recorder recorder = {.max_positions = INT64_MAX, .max_seconds = (double)INT64_MAX};
+    const char *paths[2] = {"", NULL};
+    int64_t nodes = 1000, games = MAX_GAMES, seed = 1;
+    const Flag flags[] = {
+        {"output", "FILE", "write the positions to this new file", .text = &recorder.path,
+         .letter = 'o'},
+        {"network", "FILE", "play with this network", .text = &paths[0]},
+        {"opponent", "FILE", "write nothing, but play paired games against this network",
+         .text = &paths[1]},
+        {"nodes", "N", "budget a move (default 1000)", .number = &nodes, .least = 1,
+         .most = MAX_NODES},
+        {"games", "N", "end after N games", .number = &games, .least = 1, .most = MAX_GAMES},
+        {"positions", "N", "end after N positions", .number = &recorder.max_positions, .least = 1,
+         .most = INT64_MAX},
+        {"seconds", "S", "end after S seconds", .seconds = &recorder.max_seconds},
+        {"seed", "N", "chooses the openings (default 1)", .number = &seed, .most = INT64_MAX},
+        HARDWARE_FLAGS(hardware),
+        {0}};
+    const Usage usage = {
+        "selfplay -o FILE [FLAGS]\n       glissade selfplay --opponent FILE [FLAGS]",
+        "Plays games from random openings, one a GPU warp or CPU thread, until a limit is reached "
+        "or\nCtrl-C is pressed. The last line sums up the finished games as JSON.",
+        flags, 0};
+    if (!read_flags(argc, argv, &usage, NULL, problem))
+        return false;
+    if (!recorder.path == !paths[1])
+        return fail(problem, "give either -o or --opponent; see --help");
+
+    SelfplayPlan plan = {.match = paths[1] != NULL,
+                         .seed = (uint64_t)seed,
+                         .nodes = (uint32_t)nodes,
+                         .games = (uint32_t)games};
+    NetworkFile files[2] = {0};
+    bool done = network_load(&files[0], paths[0], problem) &&
+                (!plan.match || network_load(&files[1], paths[1], problem));
+    plan.networks[0] = files[0].network;
+    plan.networks[1] = files[1].network;
+    done = done && play(&plan, &hardware, &recorder, problem);
+    network_release(&files[0]);
+    network_release(&files[1]);
+    return done;
+}

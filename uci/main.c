@@ -1,0 +1,76 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "gpu/gpu.h"
+#include "uci/commands/command.h"
+#include "uci/options.h"
+#include "uci/protocol.h"
+
+static const struct {
+    const char *name;
+    bool (*run)(int argc, char **argv, Problem *problem);
+} COMMANDS[] = {
+    {"bench", command_bench},         {"devices", command_devices},
+    {"eval", command_eval},           {"perft", command_perft},
+    {"selfplay", command_selfplay},   {"selftest", command_selftest},
+    {"speedtest", command_speedtest},
+};
+
+static const char DESCRIPTION[] =
+    "A chess engine whose search runs on the GPU. With no command it speaks UCI on standard\n"
+    "input and output. Each command has its own --help:\n\n"
+    "  devices    list the processors, and why each is or is not used\n"
+    "  selftest   check the GPU's results against the CPU's\n"
+    "  speedtest  measure this machine\n"
+    "  bench      search fixed positions on one CPU thread\n"
+    "  perft      count or check legal move sequences\n"
+    "  eval       print the network's output for positions\n"
+    "  selfplay   make training data, or compare two networks";
+
+static bool speak_uci(int argc, char **argv, Problem *problem) {
+    const char *backend = "auto";
+    int64_t threads = 1;
+    bool version = false;
+    const Flag flags[] = {
+        {"backend", "B", "preset Backend: auto, cpu, gpu or hybrid", .text = &backend},
+        {"threads", "N", "preset Threads", .number = &threads, .least = 1, .most = MAX_THREADS},
+        {"version", NULL, "print the version", .is_set = &version},
+        {0}};
+    if (!read_flags(argc, argv,
+                    &(Usage){"[FLAGS]\n       glissade COMMAND ...", DESCRIPTION, flags, 0}, NULL,
+                    problem))
+        return false;
+    if (version)
+        return puts(ENGINE_NAME " " ENGINE_VERSION) >= 0;
+    Settings presets = engine_default_settings();
+    presets.threads = (int)threads;
+    presets.backend = backend_named((Word){backend, (int)strlen(backend)});
+    if (presets.backend < 0)
+        return fail(problem, "--backend is auto, cpu, gpu or hybrid, not '%s'", backend);
+    LineReader input;
+    if (!lines_open(&input, "-", problem))
+        return false;
+    signal(SIGPIPE, SIG_IGN); // a GUI that has gone shows as the end of the input
+    bool talked = uci_converse(&input, stdout, &presets, gpu_driver(), problem);
+    return lines_close(&input, problem) && talked;
+}
+
+static bool run(int argc, char **argv, Problem *problem) {
+    for (size_t i = 0; argc > 1 && i < sizeof COMMANDS / sizeof COMMANDS[0]; i++) {
+        if (strcmp(argv[1], COMMANDS[i].name) != 0)
+            continue;
+        bool done = COMMANDS[i].run(argc - 1, argv + 1, problem);
+        bool written = fflush(stdout) == 0 && !ferror(stdout);
+        return done && (written || fail(problem, "cannot write the output: %s", strerror(errno)));
+    }
+    return speak_uci(argc, argv, problem);
+}
+
+int main(int argc, char **argv) {
+    Problem problem = {""};
+    bool done = run(argc, argv, &problem);
+    if (!done && *problem.text)
+        fprintf(stderr, "glissade: %s\n", problem.text);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,22 @@
+// The one table of UCI options.
+#pragma once
+
+#include "engine/chess/words.h"
+#include "engine/engine.h"
+#include "uci/console.h"
+
+typedef struct {
+    Settings engine;
+    bool ponder, chess960, show_chances;
+    bool clear_hash; // pressed, and not yet acted on
+    char log_path[SETTING_TEXT_SIZE];
+} Options;
+
+void options_announce(const Options *defaults, Console *console);
+
+// Obeys what follows `setoption`. False comes with a message, also if a number had to be brought
+// into its range.
+bool options_set(Options *options, const char *text, Problem *problem);
+
+// A BACKEND_ value, or -1.
+int backend_named(Word name);

@@ -1,0 +1,20 @@
+// The arguments of the UCI commands `position` and `go`.
+#pragma once
+
+#include "engine/chess/fen.h"
+#include "engine/search/request.h"
+
+enum { MAX_GAME_LENGTH = 20000 }; // plies; the rules end every game before 18,000
+
+// Reads what follows `position`. `repair` names what was dropped from the FEN, or is null.
+bool parse_position(const char *text, bool chess960, Game *game, const char **repair,
+                    Problem *problem);
+
+typedef struct {
+    Limits limits;
+    int perft_depth; // negative for a search
+} GoCommand;
+
+// Reads what follows `go`. The command is always usable; false means that some of the text was
+// left out of it, and `problem` says which.
+bool parse_go(const char *text, const Board *board, GoCommand *command, Problem *problem);

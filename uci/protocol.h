@@ -1,0 +1,9 @@
+// The UCI conversation. Input is read while the engine searches.
+#pragma once
+
+#include "engine/engine.h"
+#include "uci/lines.h"
+
+// Talks until `quit` or the end of the input. `presets` are the options' defaults.
+bool uci_converse(LineReader *input, FILE *output, const Settings *presets,
+                  const DeviceDriver *driver, Problem *problem);
