@@ -7,7 +7,9 @@
 #include "engine/search/worker.h"
 
 #define POLL_INTERVAL ((Microseconds)100)
-#define HANG_TIME (2 * SECOND) // a hundred times the length of a launch
+#define HANG_TIME (2 * SECOND)    // a hundred times the length of a launch
+#define SILENCE_TIME (2 * SECOND) // of a call to the driver, which should not block
+#define SILENCE_STEP (200 * MILLISECOND)
 #define CLOSE_PATIENCE (1 * SECOND)
 #define SHARED_CARD_EVIDENCE (100 * MILLISECOND)
 
@@ -32,6 +34,8 @@ struct Link {
     LinkedSearch search;
     uint32_t from_host;     // position in search.traffic
     unsigned search_number; // odd while a search runs
+    Microseconds silence;   // how long the thread has been seen to stay in one call to the driver
+    Microseconds looked_at; // when `silence` was last brought up to date; 0 while the device rests
     bool forget, closing, ended, abandoned, has_notice;
     Problem notice;
 };
@@ -45,6 +49,11 @@ static void mark_failed(Link *link, const char *cause) {
          was_open ? "has failed and is no longer used" : "is not used", cause);
     link->has_notice = true;
     monitor_notify(&link->monitor);
+}
+
+static void restart_watch(Link *link) {
+    link->looked_at = time_now();
+    link->silence = 0;
 }
 
 // Asks for a chunk's buckets before using any, since each is a cache miss.
@@ -83,6 +92,7 @@ static bool is_job_move(const Job *job, Move move) {
 
 static bool line_is_sound(const Job *job, const Line *line) {
     if (line->length < 1 || line->length > MAX_PLY || abs_int(line->score) > SCORE_MATE ||
+        line->depth > job->depth_limit || line->bound > BOUND_EXACT ||
         !is_job_move(job, line->moves[0]))
         return false;
     Board board = job->game.board;
@@ -96,10 +106,16 @@ static bool line_is_sound(const Job *job, const Line *line) {
 
 // A faulty card must not be able to make the engine play an illegal move.
 static bool take_progress(Link *link) {
-    const Progress *posted = &link->info.mailbox->progress;
-    if (posted->line_count != link->job.line_count)
+    Mailbox *mailbox = link->info.mailbox;
+    const Progress *posted = &mailbox->progress;
+    uint32_t number = acquire_word(&mailbox->posted);
+    if (number == mailbox->taken)
+        return true;
+    if (posted->line_count != link->job.line_count || posted->depth < 0 ||
+        posted->depth > link->job.depth_limit)
         return false;
     progress_assign(&link->progress, posted);
+    release_word(&mailbox->taken, number);
     for (int i = 0; i < link->progress.line_count; i++)
         if (!line_is_sound(&link->job, &link->progress.lines[i]))
             return false;
@@ -114,12 +130,11 @@ static void exchange_with_device(Link *link) {
         link->status.heard_at = time_now();
     link->status.nodes = nodes;
     link->status.fullness = (int)shared_load32(&mailbox->fullness);
-    link->status.root_move = shared_load32(&mailbox->root_move);
-    uint32_t posted = acquire_word(&mailbox->posted);
-    if (posted != mailbox->taken) {
-        if (!take_progress(link))
-            mark_failed(link, "it returned an impossible result");
-        release_word(&mailbox->taken, posted);
+    uint32_t root_move = shared_load32(&mailbox->root_move);
+    link->status.root_move = is_job_move(&link->job, (Move)root_move) ? root_move : 0;
+    if (!take_progress(link)) {
+        mark_failed(link, "it returned an impossible result");
+        return;
     }
     export_to_device(link);
     import_from_device(link);
@@ -128,6 +143,7 @@ static void exchange_with_device(Link *link) {
 // Returns whether this search still wants the device.
 static bool serve_if_wanted(Link *link, unsigned search_number) {
     monitor_enter(&link->monitor);
+    restart_watch(link);
     bool wanted = link->search_number == search_number && link->status.state == LINK_READY;
     if (wanted) {
         exchange_with_device(link);
@@ -181,6 +197,7 @@ static void run_search(Link *link) {
     mailbox->nodes = mailbox->preempted_microseconds = 0; // the device is at rest
     mailbox->stop = mailbox->fullness = mailbox->root_move = 0;
     mailbox->taken = mailbox->posted;
+    restart_watch(link);
     monitor_leave(&link->monitor);
 
     Problem problem;
@@ -189,6 +206,7 @@ static void run_search(Link *link) {
     release_word(&mailbox->stop, 1);
 
     monitor_enter(&link->monitor);
+    link->looked_at = 0;
     if (worked)
         note_preemption(link);
     else
@@ -318,8 +336,21 @@ void link_end_search(Link *link) {
     monitor_leave(&link->monitor);
 }
 
+// A thread that is stuck in the driver cannot say so itself. Long gaps between two looks count only
+// in part, so that a pause of this process is not blamed on the device.
+static void watch_for_silence(Link *link) {
+    if (!link->looked_at)
+        return;
+    Microseconds now = time_now(), gap = now - link->looked_at;
+    link->looked_at = now;
+    link->silence += gap < SILENCE_STEP ? gap : SILENCE_STEP;
+    if (link->silence > SILENCE_TIME)
+        mark_failed(link, "its driver does not answer");
+}
+
 LinkStatus link_status(Link *link) {
     monitor_enter(&link->monitor);
+    watch_for_silence(link);
     LinkStatus status = link->status;
     monitor_leave(&link->monitor);
     return status;
