@@ -1,0 +1,34 @@
+// cmocka, with the headers that it expects to come first.
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#undef fail // the engine has a function of that name
+
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+// An assertion that says what it was about, in printf's terms.
+#define assert_that(condition, ...)                                                                \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            print_error(__VA_ARGS__);                                                              \
+            print_error("\n");                                                                     \
+            _assert_true(0, #condition, __FILE__, __LINE__);                                       \
+            __builtin_unreachable();                                                               \
+        }                                                                                          \
+    } while (0)
+
+#define assert_contains(text, part)                                                                \
+    assert_that(strstr(text, part), "\"%s\" does not contain \"%s\"", text, part)
+
+// cmocka's own assert_in_range() is for unsigned numbers.
+#define assert_between(value, low, high)                                                           \
+    assert_that((value) >= (low) && (value) <= (high), "%lld is not within %lld to %lld",          \
+                (long long)(value), (long long)(low), (long long)(high))

@@ -1,0 +1,58 @@
+// Pieces of work like those of the kernels. scenes.c is compiled for one lane and for 32, and both
+// forms must leave the stage in exactly the same state.
+#pragma once
+
+#include "engine/search/batch.h"
+#include "engine/search/courier.h"
+#include "engine/selfplay/player.h"
+#include "tests/support/warp.h"
+
+enum { STAGE_SEARCHERS = 3, STAGE_BUCKETS = 4096, STAGE_BATCH_SIZE = 8, STAGE_IMPORTS = 333 };
+
+// Bits of Uniform.seen, above those of the PHASE_ values.
+enum { SEEN_PASS = 1 << 8, SEEN_SPREAD = 1 << 9 };
+
+// Each lane has a copy of its own.
+typedef struct {
+    Searcher searchers[STAGE_SEARCHERS];
+    Player player;
+    BatchSeat seat;
+    uint64_t digest; // of results that are kept nowhere else
+    unsigned seen;   // what the searches have passed through
+} Uniform;
+
+// All lanes work on the one copy.
+typedef struct {
+    PlyData plies[STAGE_SEARCHERS][MAX_PLY];
+    Histories histories[2];
+    WordPair tables[2][STAGE_BUCKETS * BUCKET_ENTRIES];
+    Team team;
+    Mailbox mailbox;
+    Batch batch;
+    BatchResult results[STAGE_BATCH_SIZE];
+    SelfplayTally tally;
+    RecordBuffer buffer;
+    TrainingRecord records[MAX_GAME_PLIES];
+} Shared;
+
+typedef struct {
+    Network network;
+    const Game *games;
+    int game_count;
+    int depth, lines;
+    uint64_t nodes;
+    unsigned until_seen; // a lone search ends soon after it has passed through all of these
+    bool match;
+} Script;
+
+typedef struct {
+    Script script;
+    Shared shared;
+    Uniform uniform[WARP_LANES];
+} Stage;
+
+enum { SCENE_RULES, SCENE_EVALUATION, SCENE_SEARCH, SCENE_BATCH, SCENE_GAME, SCENE_TEAM, SCENES };
+
+typedef void (*Scene)(void *stage);
+
+extern const Scene SCENES_ON_ONE_LANE[SCENES], SCENES_ON_A_WARP[SCENES];

@@ -1,0 +1,238 @@
+#include "tests/support/simulated_device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/parallel.h"
+#include "engine/search/worker.h"
+
+enum { SEARCHERS = 3, NODES_PER_TURN = 32, TURNS_PER_POLL = 8, POLLS_PER_LAUNCH = 10 };
+enum { POLLS_BEFORE_FAULT = 3 };
+
+#define CARD_MEMORY (1024 * MEGABYTE)
+#define PREEMPTION_PER_POLL (50 * MILLISECOND)
+
+typedef struct {
+    Mailbox mailbox;
+    Team team;
+    PlyData plies[SEARCHERS][MAX_PLY];
+    Histories histories;
+    Searcher searchers[SEARCHERS];
+    Table table;
+    Table weight_memory; // any aligned mapping will do
+    Network network;
+    TeamShape shape;
+    int polls_of_job, polls_of_launch;
+    bool running, finished, failed;
+} Device;
+
+static uint32_t current_fault;
+static DeviceCensus census;
+
+void simulate_fault(Fault fault) {
+    release_word(&current_fault, fault);
+}
+
+DeviceCensus *device_census(void) {
+    return &census;
+}
+
+static bool has_fault(Fault fault) {
+    return acquire_word(&current_fault) == fault;
+}
+
+static void hang_while(Fault fault) {
+    while (has_fault(fault))
+        sleep_for(MILLISECOND);
+}
+
+static void set_running(Device *device, bool running) {
+    shared_add32(&census.running_launches, (uint32_t)(running - device->running));
+    device->running = running;
+}
+
+static bool break_down(Device *device, Problem *problem) {
+    device->failed = true;
+    return fail(problem, "an illegal memory access was encountered");
+}
+
+static bool count_cards(int *devices, Problem *problem) {
+    if (has_fault(FAULT_NO_DRIVER))
+        return fail(problem, "no driver is installed");
+    if (has_fault(FAULT_OLD_DRIVER))
+        return fail(problem, "the driver is too old");
+    *devices = SIMULATED_CARDS;
+    return true;
+}
+
+static void close_device(void *handle) {
+    Device *device = handle;
+    set_running(device, false);
+    table_destroy(&device->table);
+    table_destroy(&device->weight_memory);
+    free(device);
+    shared_add32(&census.open_devices, UINT32_MAX);
+}
+
+static bool set_up(Device *device, const DeviceConfig *config, Problem *problem) {
+    int cards = 0;
+    if (!count_cards(&cards, problem))
+        return false;
+    if (config->ordinal >= cards)
+        return fail(problem, "there is no such card");
+    if (has_fault(FAULT_NO_MEMORY))
+        return fail(problem, "it has too little free memory");
+    size_t bytes = has_fault(FAULT_SHORT_MEMORY) ? config->table_bytes / 2 : config->table_bytes;
+    size_t weight_bytes = network_weight_bytes(config->network.width);
+    if (!table_create(&device->table, bytes < CARD_MEMORY ? bytes : CARD_MEMORY, problem) ||
+        !table_create(&device->weight_memory, weight_bytes, problem))
+        return false;
+    device->network.weights =
+        memcpy(device->weight_memory.entries, config->network.weights, weight_bytes);
+    device->network.width = config->network.width;
+    device->shape = config->shape;
+    device->team.entries_in = device->team.entries_out = RING_START;
+    return true;
+}
+
+static void *open_device(const DeviceConfig *config, DeviceInfo *info, Problem *problem) {
+    Device *device = aligned_alloc(_Alignof(Device), sizeof *device);
+    if (!device) {
+        fail(problem, "there is not enough host memory");
+        return NULL;
+    }
+    memset(device, 0, sizeof *device);
+    shared_add32(&census.open_devices, 1);
+    hang_while(FAULT_OPEN_HANGS);
+    if (!set_up(device, config, problem)) {
+        close_device(device);
+        return NULL;
+    }
+    snprintf(info->name, sizeof info->name, "simulated card");
+    info->table_bytes = table_bytes(&device->table);
+    info->warps = SEARCHERS + 1;
+    info->mailbox = &device->mailbox;
+    return device;
+}
+
+static void start_searcher(Device *device, int id) {
+    Searcher *searcher = &device->searchers[id];
+    searcher->network = device->network;
+    searcher->table = device->table;
+    searcher->histories = &device->histories;
+    searcher->plies = device->plies[id];
+    searcher->root = &device->team.root;
+    searcher->busy = device->team.busy;
+    searcher->rules = device->shape.rules;
+    searcher->outbox = (RingWriter){device->mailbox.to_host, &device->team.entries_out};
+    searcher->export_depth = device->shape.exchange_depth;
+    searcher->id = id;
+    searcher->ply_limit = MAX_PLY - 1;
+    searcher_start(searcher);
+}
+
+static bool begin_search(void *handle, const Job *job, bool forget, Problem *problem) {
+    Device *device = handle;
+    shared_add32(&census.misuses, device->failed || device->running);
+    if (has_fault(FAULT_IN_BEGIN))
+        return break_down(device, problem);
+    if (forget) {
+        table_clear_part(&device->table, 0, 1);
+        memset(&device->histories, 0, sizeof device->histories);
+    }
+    device->table.age = (device->table.age + 1) % TABLE_AGES;
+    device->team.root.job = *job;
+    memset(device->team.busy, 0, sizeof device->team.busy);
+    team_start(&device->team);
+    for (int id = 0; id < SEARCHERS; id++)
+        start_searcher(device, id);
+    device->polls_of_job = 0;
+    device->finished = false;
+    shared_add32(&census.jobs, 1);
+    shared_add32(&census.jobs_forgetting, forget);
+    return true;
+}
+
+static bool launch_search(void *handle, Problem *problem) {
+    Device *device = handle;
+    shared_add32(&census.misuses, device->failed || device->running);
+    if (has_fault(FAULT_IN_LAUNCH))
+        return break_down(device, problem);
+    device->polls_of_launch = 0;
+    set_running(device, true);
+    return true;
+}
+
+static void note_finished_job(Device *device) {
+    device->finished = true;
+    for (int i = 0; i < 1 << BUSY_BITS; i++)
+        if (device->team.busy[i] != 0)
+            shared_add32(&census.busy_leaks, 1);
+    shared_add32(&census.finished_jobs, 1);
+}
+
+static void run_searchers(Device *device) {
+    const CpuCode *code = fastest_cpu_code();
+    for (int turn = 0; turn < TURNS_PER_POLL && !device->finished; turn++) {
+        bool unfinished = false;
+        for (int id = 0; id < SEARCHERS; id++) {
+            Searcher *searcher = &device->searchers[id];
+            uint64_t nodes = searcher->nodes;
+            unfinished |= code->advance(searcher, nodes + NODES_PER_TURN);
+            team_check_in(&device->team, searcher, searcher->nodes - nodes);
+        }
+        if (!unfinished)
+            note_finished_job(device);
+    }
+}
+
+static void spoil_mailbox(Mailbox *mailbox) {
+    Progress *progress = &mailbox->progress;
+    if (has_fault(FAULT_ILLEGAL_MOVE))
+        progress->lines[0].moves[0] = make_move(0, SQUARES - 2, PLAIN);
+    if (has_fault(FAULT_WRONG_LINE_COUNT))
+        progress->line_count = 4 * MAX_LINES;
+    if (has_fault(FAULT_WILD_DEPTH))
+        progress->depth = INT32_MAX;
+    if (has_fault(FAULT_WILD_BOUND))
+        progress->lines[0].bound = UINT8_MAX;
+    if (has_fault(FAULT_SHARED_CARD))
+        mailbox->preempted_microseconds += PREEMPTION_PER_POLL;
+}
+
+// Returns false when the host has said stop.
+static bool run_team(Device *device) {
+    Team *team = &device->team;
+    uint32_t entries_in = team->entries_in, entries_out = team->entries_out;
+    run_searchers(device);
+    bool wanted = courier_round(team, &device->mailbox, &device->table);
+    spoil_mailbox(&device->mailbox);
+    shared_add32(&census.entries_in, team->entries_in - entries_in);
+    shared_add32(&census.entries_out, team->entries_out - entries_out);
+    return wanted;
+}
+
+static bool poll_search(void *handle, bool *running, Problem *problem) {
+    Device *device = handle;
+    shared_add32(&census.misuses, device->failed);
+    bool under_way = ++device->polls_of_job > POLLS_BEFORE_FAULT;
+    if (under_way && has_fault(FAULT_IN_MID_SEARCH))
+        return break_down(device, problem);
+    if (under_way)
+        hang_while(FAULT_BLOCKED_POLL);
+    if (device->running && !(under_way && has_fault(FAULT_ENDLESS_LAUNCH)))
+        set_running(device, run_team(device) && ++device->polls_of_launch < POLLS_PER_LAUNCH);
+    *running = device->running;
+    return true;
+}
+
+const DeviceDriver *simulated_driver(void) {
+    static const DeviceDriver driver = {.count = count_cards,
+                                        .open = open_device,
+                                        .begin = begin_search,
+                                        .launch = launch_search,
+                                        .poll = poll_search,
+                                        .close = close_device};
+    return &driver;
+}

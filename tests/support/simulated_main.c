@@ -1,0 +1,37 @@
+// The engine's UCI side on a simulated device, so that `gpu` and `hybrid` run where there is no
+// GPU.
+#include <signal.h>
+#include <stdlib.h>
+
+#include "tests/support/simulated_device.h"
+#include "uci/options.h"
+#include "uci/protocol.h"
+
+enum { DEVICE_TABLE_MEGABYTES = 16 };
+
+static bool read_backend(int argc, char **argv, Settings *presets, Problem *problem) {
+    if (argc == 1)
+        return true;
+    bool named = argc == 3 && strcmp(argv[1], "--backend") == 0;
+    presets->backend = named ? backend_named((Word){argv[2], (int)strlen(argv[2])}) : -1;
+    return presets->backend >= 0 || fail(problem, "usage: [--backend auto|cpu|gpu|hybrid]");
+}
+
+static bool speak_uci(int argc, char **argv, Problem *problem) {
+    Settings presets = engine_default_settings();
+    presets.gpu_hash_megabytes = DEVICE_TABLE_MEGABYTES;
+    LineReader input;
+    if (!read_backend(argc, argv, &presets, problem) || !lines_open(&input, "-", problem))
+        return false;
+    signal(SIGPIPE, SIG_IGN);
+    bool talked = uci_converse(&input, stdout, &presets, simulated_driver(), problem);
+    return lines_close(&input, problem) && talked;
+}
+
+int main(int argc, char **argv) {
+    Problem problem = {""};
+    if (speak_uci(argc, argv, &problem))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "glissade-simulated: %s\n", problem.text);
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,84 @@
+// Choosing among the results of several searchers.
+#include "engine/search/scoreboard.h"
+#include "tests/support/check.h"
+
+enum { FIRST = 101, SECOND = 102, THIRD = 103 }; // moves
+enum { HOST, DEVICE };
+
+static Scoreboard board;
+
+static void start(int lines) {
+    scoreboard_start(&board,
+                     &(Job){.moves = {FIRST, SECOND, THIRD}, .move_count = 3, .line_count = lines});
+}
+
+static Line line_of(Move move, int depth, int score, int bound) {
+    return (Line){.moves = {move},
+                  .length = 1,
+                  .score = (int16_t)score,
+                  .depth = (uint8_t)depth,
+                  .bound = (uint8_t)bound};
+}
+
+// Returns the move that leads afterwards.
+static Move offer(int source, Move move, int depth, int score) {
+    scoreboard_offer(&board, &(Progress){depth, 1, {line_of(move, depth, score, BOUND_EXACT)}},
+                     source);
+    return board.best.lines[0].moves[0];
+}
+
+TEST(there_is_a_move_before_any_result) {
+    start(2);
+    assert_int_equal(board.best.line_count, 2);
+    assert_int_equal(board.best.lines[0].moves[0], FIRST);
+    assert_int_equal(board.best.lines[1].moves[0], SECOND);
+}
+
+TEST(depth_decides_and_then_the_score) {
+    start(1);
+    assert_int_equal(offer(HOST, FIRST, 5, 10), FIRST);
+    assert_int_equal(offer(DEVICE, SECOND, 4, 500), FIRST);
+    assert_int_equal(offer(DEVICE, SECOND, 5, 0), FIRST);
+    assert_int_equal(board.changes, 1);
+    assert_int_equal(offer(DEVICE, SECOND, 5, 20), SECOND);
+    assert_int_equal(offer(HOST, THIRD, 6, -500), THIRD);
+}
+
+TEST(a_searcher_may_correct_itself) {
+    start(1);
+    offer(HOST, FIRST, 5, 10);
+    assert_int_equal(offer(HOST, SECOND, 5, -10), SECOND);
+}
+
+TEST(a_proof_outweighs_depth_and_a_shorter_mate_a_longer) {
+    start(1);
+    offer(HOST, FIRST, 5, SCORE_TABLEBASE_WIN);
+    assert_int_equal(offer(DEVICE, SECOND, 20, 900), FIRST);
+    assert_int_equal(board.deepest, 20);
+    assert_int_equal(offer(DEVICE, SECOND, 21, SCORE_MATE - 9), SECOND);
+    assert_int_equal(offer(HOST, THIRD, 6, SCORE_MATE - 5), THIRD);
+    assert_int_equal(offer(DEVICE, SECOND, 22, SCORE_MATE - 9), THIRD);
+}
+
+TEST(lines_come_out_best_first) {
+    start(3);
+    Progress progress = {4,
+                         3,
+                         {line_of(FIRST, 4, -5, BOUND_EXACT), line_of(SECOND, 4, 30, BOUND_EXACT),
+                          line_of(THIRD, 4, 10, BOUND_EXACT)}};
+    scoreboard_offer(&board, &progress, HOST);
+    assert_int_equal(board.best.lines[0].moves[0], SECOND);
+    assert_int_equal(board.best.lines[1].moves[0], THIRD);
+    assert_int_equal(board.best.lines[2].moves[0], FIRST);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(there_is_a_move_before_any_result),
+        cmocka_unit_test(depth_decides_and_then_the_score),
+        cmocka_unit_test(a_searcher_may_correct_itself),
+        cmocka_unit_test(a_proof_outweighs_depth_and_a_shorter_mate_a_longer),
+        cmocka_unit_test(lines_come_out_best_first),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

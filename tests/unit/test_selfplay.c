@@ -1,0 +1,106 @@
+// Self-play on CPU threads.
+#include <stdlib.h>
+
+#include "engine/selfplay/selfplay.h"
+#include "tests/support/check.h"
+#include "tests/support/games.h"
+#include "tests/support/networks.h"
+
+enum { GAMES = 8, NODES = 200 };
+
+typedef struct {
+    TrainingRecord records[GAMES * MAX_GAME_PLIES];
+    size_t count;
+    SelfplayTally tally;
+    bool one_game_is_enough;
+} Harvest;
+
+static Harvest first, second;
+
+static bool gather(void *context, const TrainingRecord *records, size_t count,
+                   const SelfplayTally *tally) {
+    Harvest *harvest = context;
+    memcpy(harvest->records + harvest->count, records, count * sizeof *records);
+    harvest->count += count;
+    harvest->tally = *tally;
+    return !(harvest->one_game_is_enough && harvest->count > 0);
+}
+
+static int compare_records(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(TrainingRecord));
+}
+
+static void play(Harvest *harvest, uint64_t seed, int threads, bool match) {
+    Network network = built_in_network_weights();
+    SelfplayPlan plan = {.networks = {network, network},
+                         .match = match,
+                         .seed = seed,
+                         .nodes = NODES,
+                         .games = GAMES};
+    Problem problem;
+    harvest->count = 0;
+    assert_true(selfplay_run_on_cpu(&plan, threads, (RecordSink){gather, harvest}, &problem));
+    qsort(harvest->records, harvest->count, sizeof(TrainingRecord), compare_records);
+}
+
+static uint64_t games_finished(const Harvest *harvest) {
+    const uint64_t *results = harvest->tally.results;
+    return results[RESULT_LOSS] + results[RESULT_DRAW] + results[RESULT_WIN];
+}
+
+TEST(the_seed_alone_decides_the_games) {
+    play(&first, 1, 1, false);
+    play(&second, 1, 3, false);
+    assert_true(first.count > 0);
+    assert_int_equal(first.count, second.count);
+    assert_memory_equal(first.records, second.records, first.count * sizeof(TrainingRecord));
+    play(&second, 2, 1, false);
+    assert_memory_not_equal(first.records, second.records, first.count * sizeof(TrainingRecord));
+}
+
+static Board decode(const TrainingRecord *record) {
+    Board board = {.side = record->side, .halfmoves = record->halfmoves};
+    Bitboard squares = record->occupied;
+    for (int i = 0; squares; i++) {
+        int code = (int)(record->pieces[i / 8] >> i % 8 * 4 & 0xF);
+        put_piece(&board, code / 8, code % 8, pop_square(&squares));
+    }
+    return board;
+}
+
+TEST(records_hold_legal_quiet_positions) {
+    play(&first, 3, 1, false);
+    assert_int_equal(first.count, first.tally.positions);
+    assert_between(games_finished(&first), 1, GAMES);
+    for (const TrainingRecord *record = first.records; record < first.records + first.count;
+         record++) {
+        Board decoded = decode(record), board = game_from(fen_of(&decoded).text).board;
+        assert_int_equal(occupied_squares(&board), record->occupied);
+        assert_true(count_moves(&board) > 0 && !find_checks(&board).checkers);
+        assert_true(record->result <= RESULT_WIN && !is_decisive(record->score));
+        assert_int_equal(record->ply % 2, record->side);
+    }
+}
+
+TEST(a_network_ties_its_match_with_itself) {
+    play(&first, 4, 1, true);
+    assert_int_equal(games_finished(&first), GAMES);
+    assert_int_equal(first.tally.results[RESULT_WIN], first.tally.results[RESULT_LOSS]);
+    assert_int_equal(first.count, 0);
+}
+
+TEST(the_sink_can_end_the_run) {
+    static Harvest harvest = {.one_game_is_enough = true};
+    play(&harvest, 5, 1, false);
+    assert_between(games_finished(&harvest), 1, GAMES - 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_seed_alone_decides_the_games),
+        cmocka_unit_test(records_hold_legal_quiet_positions),
+        cmocka_unit_test(a_network_ties_its_match_with_itself),
+        cmocka_unit_test(the_sink_can_end_the_run),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

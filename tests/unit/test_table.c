@@ -1,0 +1,146 @@
+// The transposition table, and the ring that carries its entries.
+#include "engine/chess/hash.h"
+#include "engine/search/ring.h"
+#include "tests/support/check.h"
+
+enum { KEY = 12345, MOVE = 777, DEEP = 30, BUCKETS = 512 };
+
+static WordPair entries[BUCKETS * BUCKET_ENTRIES], slots[RING_SLOTS];
+
+// Small keys all share the first bucket.
+static Table empty_table(void) {
+    memset(entries, 0, sizeof entries);
+    return (Table){.entries = entries, .buckets = BUCKETS, .age = 1};
+}
+
+static Entry bound_at(int depth) {
+    return (Entry){.move = MOVE, .depth = depth, .bound = BOUND_LOWER};
+}
+
+static Entry entry_of(const Table *table, uint64_t key) {
+    return probed_entry(table_probe(table, key));
+}
+
+TEST(every_field_comes_back_over_its_whole_range) {
+    uint64_t random = 1;
+    for (int i = 0; i < 20000; i++) {
+        Table table = empty_table();
+        table.age = i % TABLE_AGES;
+        uint64_t key = next_random(&random);
+        Entry stored = {.move = (Move)next_random(&random),
+                        .score = random_below(&random, 2 * SCORE_MATE + 1) - SCORE_MATE,
+                        .eval = random_below(&random, 2 * SCORE_NONE + 1) - SCORE_NONE,
+                        .depth = DEPTH_EVAL_ONLY + random_below(&random, MAX_DEPTH + 2),
+                        .bound = random_below(&random, BOUND_EXACT + 1),
+                        .principal = random_below(&random, 2)};
+        table_store(&table, key, stored);
+        Entry found = entry_of(&table, key);
+        assert_true(found.move == stored.move && found.score == stored.score &&
+                    found.eval == stored.eval && found.depth == stored.depth &&
+                    found.bound == stored.bound && found.principal == stored.principal);
+        assert_false(table_probe(&table, key ^ 1).found);
+    }
+}
+
+TEST(a_torn_entry_matches_neither_position) {
+    Table table = empty_table();
+    entries[0].first = seal_entry(KEY, bound_at(1), table.age).first;
+    entries[0].second = seal_entry(KEY + 1, bound_at(2), table.age).second;
+    assert_false(table_probe(&table, KEY).found || table_probe(&table, KEY + 1).found);
+}
+
+TEST(a_deep_entry_outlasts_shallow_ones_until_it_is_old) {
+    Table table = empty_table();
+    table_store(&table, KEY, bound_at(DEEP));
+    for (uint64_t key = KEY; key < KEY + 10; key++)
+        table_store(&table, key, bound_at(1));
+    assert_int_equal(entry_of(&table, KEY).depth, DEEP);
+    table.age = 0; // nearly a whole turn of the ages later
+    table_store(&table, KEY + 1, bound_at(DEEP / 2));
+    table_store(&table, KEY + 2, bound_at(1));
+    assert_false(table_probe(&table, KEY).found);
+}
+
+TEST(a_result_with_no_move_keeps_the_old_move) {
+    Table table = empty_table();
+    table_store(&table, KEY, bound_at(1));
+    table_store(&table, KEY, (Entry){.depth = 2, .bound = BOUND_UPPER});
+    assert_int_equal(entry_of(&table, KEY).move, MOVE);
+    assert_int_equal(entry_of(&table, KEY).bound, BOUND_UPPER);
+}
+
+TEST(fullness_counts_only_this_search) {
+    Table table = empty_table();
+    uint64_t random = 1;
+    assert_int_equal(table_fullness(&table), 0);
+    for (int i = 0; i < 40 * BUCKETS; i++)
+        table_store(&table, next_random(&random), bound_at(1));
+    assert_int_equal(table_fullness(&table), 1000);
+    table.age++;
+    assert_int_equal(table_fullness(&table), 0);
+}
+
+TEST(an_import_overrides_neither_depth_nor_a_tablebase_proof) {
+    Table table = empty_table();
+    table_import(&table, seal_entry(KEY, bound_at(5), 0));
+    table_import(&table, seal_entry(KEY, bound_at(4), 0));
+    assert_int_equal(entry_of(&table, KEY).depth, 5);
+    table_store(&table, KEY,
+                (Entry){.score = SCORE_TABLEBASE_WIN, .depth = 5, .bound = BOUND_EXACT});
+    table_import(&table, seal_entry(KEY, bound_at(DEEP), 0));
+    assert_int_equal(entry_of(&table, KEY).score, SCORE_TABLEBASE_WIN);
+}
+
+// Each entry's key is its position in the ring.
+static void write_entries(uint32_t *written, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        ring_write((RingWriter){slots, written}, *written, bound_at(1));
+}
+
+static void follow_writer(uint32_t *written, uint32_t count) {
+    const uint32_t burst = 1000;
+    WordPair sealed;
+    for (uint32_t done = 0, position = *written; done < count; done += burst) {
+        assert_false(ring_read(slots, position, &sealed));
+        for (write_entries(written, burst); position != *written; position++)
+            assert_that(ring_read(slots, position, &sealed) && sealed_key(sealed) == position,
+                        "at %u", position);
+    }
+}
+
+TEST(a_reader_that_keeps_up_gets_every_entry_once_in_every_lap) {
+    memset(slots, 0, sizeof slots);
+    uint32_t written = RING_START;
+    follow_writer(&written, (TABLE_AGES + 2) * RING_SLOTS);
+}
+
+TEST(the_ring_survives_the_wrap_of_its_counter) {
+    uint32_t written = 0U - 2 * RING_SLOTS;
+    write_entries(&written, RING_SLOTS);
+    follow_writer(&written, 2 * RING_SLOTS);
+    assert_true(written < 2 * RING_SLOTS);
+}
+
+TEST(an_overtaken_reader_catches_up) {
+    memset(slots, 0, sizeof slots);
+    uint32_t written = RING_START, position = RING_START;
+    write_entries(&written, 3 * RING_SLOTS + 17);
+    for (WordPair sealed; ring_read(slots, position, &sealed); position++)
+        assert_true(position < written && sealed_key(sealed) >= written - RING_SLOTS);
+    assert_int_equal(position, written);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_field_comes_back_over_its_whole_range),
+        cmocka_unit_test(a_torn_entry_matches_neither_position),
+        cmocka_unit_test(a_deep_entry_outlasts_shallow_ones_until_it_is_old),
+        cmocka_unit_test(a_result_with_no_move_keeps_the_old_move),
+        cmocka_unit_test(fullness_counts_only_this_search),
+        cmocka_unit_test(an_import_overrides_neither_depth_nor_a_tablebase_proof),
+        cmocka_unit_test(a_reader_that_keeps_up_gets_every_entry_once_in_every_lap),
+        cmocka_unit_test(the_ring_survives_the_wrap_of_its_counter),
+        cmocka_unit_test(an_overtaken_reader_catches_up),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,176 @@
+// The 32-lane form of the code, on a simulated warp, against the one-lane form.
+#define SIMULATED_LANES
+#include "tests/support/check.h"
+#include "tests/support/games.h"
+#include "tests/support/networks.h"
+#include "tests/support/scenes.h"
+
+enum { WALK_LENGTH = 1500 };
+
+static const char *const ORDER_NAMES[] = {"ascending", "descending", "shuffled"};
+
+// Every run uses the same stage, so that even its pointers can be compared.
+static Stage stage, expected;
+
+static void assert_same(const void *got, const void *wanted, size_t bytes, const char *what,
+                        LaneOrder order) {
+    if (memcmp(got, wanted, bytes) == 0)
+        return;
+    size_t at = 0;
+    while (((const char *)got)[at] == ((const char *)wanted)[at])
+        at++;
+    assert_that(at == bytes, "with %s lanes, %s differs from one lane's at byte %zu",
+                ORDER_NAMES[order], what, at);
+}
+
+#define ASSERT_SAME(field)                                                                         \
+    assert_same(&stage.field, &expected.field, sizeof stage.field, #field, order)
+
+static void compare_stages(LaneOrder order) {
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        assert_same(&stage.uniform[lane], expected.uniform, sizeof(Uniform), "uniform state",
+                    order);
+    ASSERT_SAME(shared.team);
+    ASSERT_SAME(shared.tables);
+    ASSERT_SAME(shared.histories);
+    ASSERT_SAME(shared.plies);
+    ASSERT_SAME(shared);
+}
+
+static void set_stage(const Script *script) {
+    memset(&stage, 0, sizeof stage);
+    stage.script = *script;
+    if (!script->network.weights)
+        stage.script.network = built_in_network_weights();
+}
+
+static void assert_warp_equals_one_lane(int scene, const Script *script) {
+    set_stage(script);
+    SCENES_ON_ONE_LANE[scene](&stage);
+    memcpy(&expected, &stage, sizeof stage);
+    for (LaneOrder order = 0; order < LANE_ORDERS; order++) {
+        set_stage(script);
+        assert_that(warp_run(order, SCENES_ON_A_WARP[scene], &stage),
+                    "%s lanes took different paths", ORDER_NAMES[order]);
+        compare_stages(order);
+    }
+}
+
+static Script random_games(uint64_t seed) {
+    static Game games[WALK_LENGTH];
+    RandomWalk walk = {.random = seed};
+    for (int i = 0; i < WALK_LENGTH; i++) {
+        walk_on(&walk);
+        games[i] = walk.game;
+    }
+    games[0] = game_from(MOST_MOVES_FEN);
+    return (Script){.games = games, .game_count = WALK_LENGTH};
+}
+
+static void read_without_waiting(void *context) {
+    int *cells = context;
+    cells[lane_id()] = 1;
+    cells[WARP_LANES] += cells[0];
+}
+
+static void wait_on_one_lane_only(void *context) {
+    (void)context;
+    if (is_first_lane())
+        lanes_sync();
+}
+
+TEST(the_simulation_shows_a_missing_sync_and_a_divergent_one) {
+    int ascending[WARP_LANES + 1] = {0}, descending[WARP_LANES + 1] = {0};
+    assert_true(warp_run(LANES_ASCENDING, read_without_waiting, ascending));
+    assert_true(warp_run(LANES_DESCENDING, read_without_waiting, descending));
+    assert_int_not_equal(ascending[WARP_LANES], descending[WARP_LANES]);
+    assert_false(warp_run(LANES_ASCENDING, wait_on_one_lane_only, NULL));
+}
+
+TEST(move_lists_agree) {
+    Script script = random_games(1);
+    assert_warp_equals_one_lane(SCENE_RULES, &script);
+}
+
+TEST(evaluations_agree_at_every_width) {
+    Script script = random_games(2);
+    for (int width = NETWORK_WIDTH_STEP; width <= NETWORK_MAX_WIDTH; width += NETWORK_WIDTH_STEP) {
+        NetworkFile file = random_network(width, 3);
+        script.network = file.network;
+        assert_warp_equals_one_lane(SCENE_EVALUATION, &script);
+        network_release(&file);
+    }
+}
+
+TEST(a_search_through_every_phase_agrees) {
+    const unsigned phases =
+        SEEN_PASS | 1 << PHASE_QUIESCENCE | 1 << PHASE_PROBCUT | 1 << PHASE_SINGULAR;
+    Game game = game_from(ROOK_ENDING_FEN);
+    assert_warp_equals_one_lane(
+        SCENE_SEARCH,
+        &(Script){.games = &game, .depth = MAX_DEPTH, .nodes = 200000, .until_seen = phases});
+    assert_int_equal(expected.uniform->seen & phases, phases);
+}
+
+TEST(a_search_with_a_long_reversible_past_agrees) {
+    Game game = game_from("8/5k2/3n4/8/8/3R4/5K2/8 w - - 20 60");
+    for (int i = 0; i < 18; i++)
+        play_moves(&game, "d3d2 d6b5 d2d3 b5d6");
+    assert_warp_equals_one_lane(SCENE_SEARCH,
+                                &(Script){.games = &game, .depth = MAX_DEPTH, .nodes = 1500});
+}
+
+TEST(a_batch_agrees) {
+    const Game games[] = {game_from(KIWIPETE_FEN),   game_from(STALEMATE_FEN),
+                          game_from(MOST_MOVES_FEN), game_from(PROMOTIONS_FEN),
+                          game_from(CHESS960_FEN),   game_from(MATE_IN_TWO_FEN)};
+    assert_warp_equals_one_lane(
+        SCENE_BATCH,
+        &(Script){.games = games, .game_count = COUNT_OF(games), .depth = 5, .nodes = 600});
+    assert_int_equal(expected.shared.batch.finished, COUNT_OF(games));
+}
+
+TEST(a_selfplay_game_agrees) {
+    assert_warp_equals_one_lane(SCENE_GAME, &(Script){.nodes = 16});
+    assert_true(expected.shared.buffer.count > 0);
+}
+
+TEST(a_match_game_agrees) {
+    assert_warp_equals_one_lane(SCENE_GAME, &(Script){.nodes = 8, .match = true});
+    assert_true(expected.shared.tally.moves > 0);
+}
+
+static void assert_team_agrees(const char *fen, int depth, int lines) {
+    Game game = game_from(fen);
+    assert_warp_equals_one_lane(SCENE_TEAM,
+                                &(Script){.games = &game, .depth = depth, .lines = lines});
+    assert_true(expected.uniform->seen & SEEN_SPREAD);
+    assert_int_equal(expected.shared.mailbox.progress.depth, depth);
+    assert_int_equal(expected.shared.mailbox.progress.line_count, lines);
+}
+
+TEST(a_team_and_its_courier_agree) {
+    assert_team_agrees(ROOK_ENDING_FEN, 8, 1);
+    assert_int_equal(expected.shared.team.entries_in, RING_START + STAGE_IMPORTS);
+    assert_true(expected.shared.team.entries_out > RING_START);
+}
+
+TEST(a_team_agrees_on_more_lines_than_lanes) {
+    assert_team_agrees("4k3/8/8/8/3Q4/8/PP6/R3K3 w Q - 0 1", 3, WARP_LANES + 2);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_simulation_shows_a_missing_sync_and_a_divergent_one),
+        cmocka_unit_test(move_lists_agree),
+        cmocka_unit_test(evaluations_agree_at_every_width),
+        cmocka_unit_test(a_search_through_every_phase_agrees),
+        cmocka_unit_test(a_search_with_a_long_reversible_past_agrees),
+        cmocka_unit_test(a_batch_agrees),
+        cmocka_unit_test(a_selfplay_game_agrees),
+        cmocka_unit_test(a_match_game_agrees),
+        cmocka_unit_test(a_team_and_its_courier_agree),
+        cmocka_unit_test(a_team_agrees_on_more_lines_than_lanes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
