@@ -1,0 +1,135 @@
+# These install what they need first, and say what:
+#   make run               build and start the engine
+#   make test              the C tests, pytest, and the UCI cases in $(SHARED) if it is there
+#   make test-sanitizers   the C and protocol tests, under the address, undefined and thread sanitizers
+#   make test-neon         the Arm build against this machine's, under emulation
+#   make lint              formatting, clang-tidy, ruff and mypy
+# These are parts of them, and install nothing:
+#   make check-unit UNIT_TESTS="test_fen test_table", check-python, check-uci-cases
+
+SHARED ?= ../shared
+PYTHON ?= $(firstword $(wildcard .venv/bin/python) python3)
+SETUP = CC='$(CC)' tools/setup.sh
+# What setup has installed is detected only by a make that starts afterwards.
+MAKEFLAGS += --no-print-directory
+
+.PHONY: run test test-sanitizers test-neon lint test-programs \
+	check-unit check-python check-uci-cases check-format check-tidy check-python-style
+
+run:
+	@$(SETUP) build
+	@$(MAKE) -s all </dev/null >&2
+	@$(abspath $(EXE))
+
+test:
+	@$(SETUP) build test
+	@$(MAKE) -s test-programs
+	@$(MAKE) -s check-unit
+	@$(MAKE) -s check-python
+	@$(MAKE) -s check-uci-cases
+
+# ---- The test programs
+
+TEST_BUILD := $(BUILD)/tests
+ALL_UNIT_TESTS := $(patsubst tests/unit/%.c,%,$(wildcard tests/unit/test_*.c))
+UNIT_TESTS ?= $(ALL_UNIT_TESTS)
+SIMULATED := $(TEST_BUILD)/glissade-simulated
+SUPPORT := $(TEST_BUILD)/support.a
+WARP_SCENES := $(TEST_BUILD)/support/scenes_on_a_warp.o
+
+test-programs: $(EXE) $(SIMULATED) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
+
+# Test code takes longer to optimise than to run.
+$(TEST_BUILD)/%.o: private COMPILE += -O1
+
+$(WARP_SCENES): tests/support/scenes.c $(CONFIGURATION)
+	@mkdir -p $(@D)
+	$(COMPILE) -DSIMULATED_LANES -c $< -o $@
+
+$(SUPPORT): $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_main.c %/scenes.c,$(wildcard tests/support/*.c)))
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(TEST_BUILD)/test_warp: $(TEST_BUILD)/support/scenes.o $(WARP_SCENES)
+
+$(ALL_UNIT_TESTS:%=$(TEST_BUILD)/%): $(TEST_BUILD)/%: $(TEST_BUILD)/unit/%.o $(ENGINE_OBJECTS) $(SUPPORT)
+	$(LINK) $(filter %.o,$^) $(SUPPORT) $(LIBRARIES) -lcmocka -o $@
+
+$(SIMULATED): $(TEST_BUILD)/support/simulated_main.o $(TEST_BUILD)/support/simulated_device.o \
+		$(filter-out %/main.o $(BUILD)/uci/commands/%,$(UCI_OBJECTS)) $(ENGINE_OBJECTS)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+# ---- Running them
+
+check-unit: $(UNIT_TESTS:%=$(TEST_BUILD)/%)
+	@failed=; for program in $^; do echo "$$program"; $$program || failed="$$failed $$program"; done; \
+		test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
+
+check-python: $(EXE) $(SIMULATED)
+	GLISSADE=$(abspath $(EXE)) GLISSADE_SIMULATED=$(abspath $(SIMULATED)) $(PYTHON) -m pytest -q $(PYTEST_FLAGS)
+
+RUN_CASES = $(PYTHON) $(SHARED)/uci/run_cases.py $(SHARED)/uci/cases.jsonl
+
+check-uci-cases: $(EXE) $(SIMULATED)
+ifeq ($(wildcard $(SHARED)/uci/run_cases.py),)
+	@echo "Skipped the UCI cases: $(SHARED)/uci is not there."
+else
+	@printf 'UCI cases, cpu: ' && $(RUN_CASES) $(abspath $(EXE)) --backend cpu
+	@printf 'UCI cases, simulated gpu: ' && $(RUN_CASES) $(abspath $(SIMULATED)) --backend gpu
+	@printf 'UCI cases, simulated hybrid: ' && $(RUN_CASES) $(abspath $(SIMULATED)) --backend hybrid
+endif
+
+# ---- Other builds
+
+# The tools' and the packaging's tests would show a sanitizer nothing more.
+PROTOCOL_TESTS_ONLY := $(patsubst %,--ignore=tests/test_%.py,match training packaging)
+THREADED_UNIT_TESTS := test_device_faults test_devices test_moves test_search test_selfplay
+SANITIZED = $(MAKE) -s CUDA=0 CFLAGS=-O1 BUILD=$(BUILD)/$(1) EXE=$(BUILD)/$(1)/glissade \
+	PYTEST_FLAGS='$(PROTOCOL_TESTS_ONLY)' check-unit check-python
+
+.PHONY: test-address-sanitizer test-thread-sanitizer
+test-sanitizers:
+	@$(SETUP) build test
+	@$(MAKE) test-address-sanitizer test-thread-sanitizer
+
+test-address-sanitizer:
+	+@$(call SANITIZED,address) SANITIZE=address,undefined
+
+test-thread-sanitizer:
+	+@TSAN_OPTIONS=halt_on_error=1 $(call SANITIZED,thread) SANITIZE=thread UNIT_TESTS='$(THREADED_UNIT_TESTS)'
+
+ARM_EXE := $(BUILD)/arm/glissade
+
+test-neon:
+	@$(SETUP) build neon
+	@$(MAKE) -s all
+	@$(MAKE) -s CC=aarch64-linux-gnu-gcc CUDA=0 FATHOM=0 MPI=0 LDFLAGS=-static BUILD=$(BUILD)/arm EXE=$(ARM_EXE)
+	@tests/neon.sh $(abspath $(EXE)) $(ARM_EXE)
+
+# ---- Lint
+
+C_FILES = $(shell find engine gpu uci tests $(wildcard cluster) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+# Headers are checked where they are included. clang-tidy cannot parse the CUDA toolkit's headers,
+# so for .cu files nvcc's own warnings serve.
+TIDY_TARGETS := $(addprefix tidy/,$(wildcard engine/*.c engine/*/*.c gpu/*.c uci/*.c uci/*/*.c tests/*/*.c))
+TIDY = clang-tidy --quiet $(1) -- $(SOURCE_FLAGS) $(WARNINGS) -fno-caret-diagnostics
+
+lint:
+	@$(SETUP) build test lint
+	@$(MAKE) -s -k check-format check-python-style check-tidy
+
+check-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+check-python-style:
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m mypy
+
+.PHONY: $(TIDY_TARGETS)
+check-tidy: $(TIDY_TARGETS)
+	$(call TIDY,tests/support/scenes.c) -DSIMULATED_LANES
+
+$(TIDY_TARGETS): tidy/%:
+	$(call TIDY,$*) $(if $(filter %/cpu_variant.c,$*),-DCPU_CODE=CPU_CODE_avx2 $(VARIANT_FLAGS_avx2))
+
+-include tests/fuzz/fuzz.mk
