@@ -20,7 +20,7 @@ enum {
     EARLIEST_DRAW_PLY = 70,
     // The last iteration starts within this share of the node budget and is finished, which spends
     // the budget on average and throws no work away.
-    LAST_START_PERCENT = 70,
+    LAST_START_PERCENT = 53,
     HARD_LIMIT_BUDGETS = 8,
 };
 
