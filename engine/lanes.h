@@ -19,12 +19,22 @@ typedef struct __attribute__((aligned(16))) {
     uint64_t first, second;
 } WordPair;
 
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
 // ---- The processor: bit counting, and memory that other searchers use too.
 
 #ifdef __CUDACC__
 
 #define ON_HOST 0
 #define INLINE static __device__ __forceinline__
+// Warps are held back most by fetching instructions, so the search's code must stay small: what it
+// needs in several places exists once, and loops stay rolled.
+#ifdef SINGLE_LANE
+#define ONE_COPY INLINE
+#else
+#define ONE_COPY static __device__ __noinline__
+#endif
+#define ROLLED _Pragma("unroll 1")
 // A table that lives in shared memory. A kernel fills it with LOAD_LOOKUP_TABLE before any use.
 #define LOOKUP_TABLE(type, name, size, ...)                                                        \
     static __device__ const type name##_SOURCE[size] = {__VA_ARGS__};                              \
@@ -38,7 +48,7 @@ INLINE int bit_count(uint64_t bits) {
     return __popcll(bits);
 }
 INLINE int lowest_bit(uint64_t bits) {
-    return __clzll((long long)__brevll(bits));
+    return __popcll(~bits & (bits - 1));
 }
 INLINE int highest_bit(uint64_t bits) {
     return 63 - __clzll((long long)bits);
@@ -112,6 +122,8 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 
 #define ON_HOST 1
 #define INLINE static inline __attribute__((always_inline, unused))
+#define ONE_COPY INLINE
+#define ROLLED
 #define LOOKUP_TABLE(type, name, size, ...) static const type name[size] = {__VA_ARGS__}
 
 INLINE int bit_count(uint64_t bits) {
@@ -263,7 +275,7 @@ INLINE uint32_t lanes_sum_before(uint32_t value) {
 }
 
 // Deals out a set of at most 32 bits: lane n gets the nth one, found by halving.
-INLINE uint64_t lane_share(uint64_t set) {
+ONE_COPY uint64_t lane_share(uint64_t set) {
     int skip = lane_id(), low_count = bit_count((uint32_t)set);
     int at = skip >= low_count ? 32 : 0;
     uint32_t bits = (uint32_t)(set >> at);
@@ -322,7 +334,9 @@ INLINE uint32_t lanes_sum_before(uint32_t value) {
 #endif
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared here
-#define FOR_LANES(index, count) for (int index = lane_id(); index < (count); index += LANES)
+#define FOR_LANES(index, count)                                                                    \
+    ROLLED                                                                                         \
+    for (int index = lane_id(); index < (count); index += LANES)
 
 INLINE bool is_first_lane(void) {
     return lane_id() == 0;

@@ -3,15 +3,19 @@
 
 #include "engine/parallel.h"
 
-static __global__ void __launch_bounds__(SOLO_BLOCK_THREADS, SOLO_BLOCKS_PER_PROCESSOR)
+static __global__ void __launch_bounds__(SOLO_BLOCK_WARPS *LANES, 1)
     batch_kernel(SoloMemory memory, Network network, Batch *batch, BatchSeat *seats) {
     LOAD_LOOKUP_TABLE(SQUARE_MASKS);
     uint64_t started = nanoseconds_now();
     Searcher *searcher = resume_solo(&memory);
     BatchSeat seat = seats[warp_number()];
     searcher->network = network;
-    while (time_remains(started) && batch_continue(batch, &seat, searcher))
-        search_advance(searcher, end_of_turn(searcher, batch->limits.nodes));
+    unsigned turn = 0;
+    for (bool working = true; next_turn_together(working, &turn, started);) {
+        working = working && batch_continue(batch, &seat, searcher);
+        if (working)
+            search_advance(searcher, searcher->nodes + 1);
+    }
     seats[warp_number()] = seat;
     copy_searcher(&memory.searchers[warp_number()], searcher);
 }

@@ -4,7 +4,7 @@
 
 #include "gpu/warp.cuh"
 
-enum { TEAM_PLY_LIMIT = MAX_PLY - 1, LEAST_TABLE_BYTES = 1 << 20 };
+enum { TEAM_PLY_LIMIT = MAX_PLY - 1, LEAST_TABLE_BYTES = 1 << 20, NODES_PER_TURN = 32 };
 
 // The courier's rounds take microseconds; a gap this long means that another process had the card.
 #define PREEMPTION_NANOSECONDS 1000000ULL
@@ -42,6 +42,7 @@ static __global__ void begin_kernel(TeamMemory memory) {
     searcher->plies = memory.plies + (size_t)id * MAX_PLY;
     searcher->root = &memory.team->root;
     searcher->busy = memory.team->busy;
+    searcher->refuted = memory.team->refuted;
     searcher->rules = memory.shape.rules;
     searcher->outbox.slots = memory.mailbox->to_host;
     searcher->outbox.written = &memory.team->entries_out;
@@ -69,8 +70,9 @@ static __global__ void __launch_bounds__(MAX_TEAM_WARPS *LANES, 1)
     search_kernel(TeamMemory memory) {
     LOAD_LOOKUP_TABLE(SQUARE_MASKS);
     uint64_t started = nanoseconds_now();
-    if (warp_number() == memory.searcher_count) {
-        serve_as_courier(&memory, started);
+    if (warp_number() >= memory.searcher_count) {
+        if (warp_number() == memory.searcher_count)
+            serve_as_courier(&memory, started);
         return;
     }
     Searcher *searcher = resume_searcher(&memory.searchers[warp_number()], TEAM_PLY_LIMIT);
@@ -99,7 +101,7 @@ static bool fit_team(SearchDevice *device, Problem *problem) {
         max((int)MIN_TEAM_WARPS,
             min(memory->shape.warps_per_processor, min(fitting, (int)MAX_TEAM_WARPS)));
     memory->searcher_count =
-        memory->shape.warps_per_processor * device->card.properties.multiProcessorCount - 1;
+        memory->shape.warps_per_processor * (device->card.properties.multiProcessorCount - 1);
     return true;
 }
 
@@ -153,6 +155,7 @@ static bool begin_search(void *handle, const Job *job, bool forget, Problem *pro
     CUDA_TRY(cudaMemcpyAsync(&memory->team->root.job, device->staged_job, sizeof(Job),
                              cudaMemcpyHostToDevice, stream));
     CUDA_TRY(cudaMemsetAsync(memory->team->busy, 0, sizeof memory->team->busy, stream));
+    CUDA_TRY(cudaMemsetAsync(memory->team->refuted, 0, sizeof memory->team->refuted, stream));
     begin_kernel<<<(memory->searcher_count + threads - 1) / threads, threads, 0, stream>>>(*memory);
     return cuda_succeeded(cudaGetLastError(), problem);
 }

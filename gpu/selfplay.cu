@@ -10,7 +10,7 @@ typedef struct {
     uint32_t retired; // warps with no game left
 } Ledger;
 
-static __global__ void __launch_bounds__(SOLO_BLOCK_THREADS, SOLO_BLOCKS_PER_PROCESSOR)
+static __global__ void __launch_bounds__(SOLO_BLOCK_WARPS *LANES, 1)
     selfplay_kernel(SoloMemory memory, SelfplayPlan plan, Player *players, Ledger *ledger) {
     LOAD_LOOKUP_TABLE(SQUARE_MASKS);
     uint64_t started = nanoseconds_now();
@@ -22,9 +22,13 @@ static __global__ void __launch_bounds__(SOLO_BLOCK_THREADS, SOLO_BLOCKS_PER_PRO
             player->histories[mind] = solo_histories(&memory, mind);
         }
     }
-    while (time_remains(started) &&
-           selfplay_continue(player, &plan, searcher, &ledger->tally, &ledger->buffer))
-        search_advance(searcher, end_of_turn(searcher, selfplay_node_limit(&plan)));
+    unsigned turn = 0;
+    for (bool working = true; next_turn_together(working, &turn, started);) {
+        working =
+            working && selfplay_continue(player, &plan, searcher, &ledger->tally, &ledger->buffer);
+        if (working)
+            search_advance(searcher, searcher->nodes + 1);
+    }
     if (is_first_lane() && player->state == PLAYER_RETIRED)
         shared_add32(&ledger->retired, 1);
     copy_searcher(&memory.searchers[warp_number()], searcher);

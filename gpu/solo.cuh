@@ -4,10 +4,7 @@
 #define SOLO_ONLY
 #include "gpu/warp.cuh"
 
-#ifndef SOLO_BLOCKS_PER_PROCESSOR
-#define SOLO_BLOCKS_PER_PROCESSOR 6
-#endif
-enum { SOLO_BLOCK_WARPS = 4, SOLO_BLOCK_THREADS = SOLO_BLOCK_WARPS * LANES };
+enum { SOLO_BLOCK_WARPS = 24 };
 
 // Each array has a part for every warp. A mind is a table with its histories.
 typedef struct {

@@ -8,7 +8,7 @@
 // Far below the seconds after which a display's watchdog kills a kernel.
 #define LAUNCH_NANOSECONDS 20000000ULL
 
-enum { NODES_PER_TURN = 32 }; // between two looks at the time
+enum { TURNS_PER_LOOK = 16 }; // at the time
 
 INLINE uint64_t nanoseconds_now(void) {
     uint64_t now;
@@ -41,7 +41,9 @@ INLINE Searcher *resume_searcher(const Searcher *saved, int ply_limit) {
     return searcher;
 }
 
-INLINE uint64_t end_of_turn(const Searcher *searcher, uint64_t node_limit) {
-    return searcher->nodes + NODES_PER_TURN < node_limit ? searcher->nodes + NODES_PER_TURN
-                                                         : node_limit;
+// A block's warps search a node each, then wait for one another. Running the same code at the same
+// time, they fetch it once between them. Returns false, to all alike, when the launch should end.
+INLINE bool next_turn_together(bool working, unsigned *turn, uint64_t started) {
+    bool late = ++*turn % TURNS_PER_LOOK == 0 && !time_remains(started);
+    return __syncthreads_or(working && !late);
 }

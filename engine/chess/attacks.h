@@ -91,6 +91,13 @@ INLINE Bitboard bishop_attacks(int square, Bitboard occupied) {
     return slide(DIAGONAL_LINE, square, occupied) | slide(ANTIDIAGONAL_LINE, square, occupied);
 }
 
+// A bishop's attacks among `diagonal`, with a rook's among `straight`.
+ONE_COPY Bitboard slider_attacks(int square, Bitboard occupied, Bitboard diagonal,
+                                 Bitboard straight) {
+    Bitboard attacks = diagonal ? bishop_attacks(square, occupied) & diagonal : 0;
+    return straight ? attacks | (rook_attacks(square, occupied) & straight) : attacks;
+}
+
 INLINE Bitboard rook_lines(int square) {
     return square_mask(RANK_LINE, square) | square_mask(FILE_LINE, square);
 }

@@ -114,8 +114,9 @@ INLINE Bitboard attackers_of(const Board *board, int square, Bitboard occupied) 
     return (pawn_squares & type_pieces(board, PAWN)) |
            (knight_attacks(square) & type_pieces(board, KNIGHT)) |
            (king_attacks(square) & type_pieces(board, KING)) |
-           (bishop_attacks(square, occupied) & diagonal_sliders(board)) |
-           (rook_attacks(square, occupied) & straight_sliders(board));
+           slider_attacks(square, occupied,
+                          bishop_lines(square) & diagonal_sliders(board) & occupied,
+                          rook_lines(square) & straight_sliders(board) & occupied);
 }
 
 INLINE void clear_squares(Board *board, Bitboard squares) {
@@ -134,7 +135,8 @@ INLINE void put_piece(Board *board, int side, int type, int square) {
 INLINE void allow_en_passant(Board *board, int target) {
     Bitboard victim = square_bit(passed_pawn_square(target));
     Bitboard ours = side_pieces(board, board->side), theirs = side_pieces(board, !board->side);
-    for (Bitboard pawns = beside(victim) & ours & type_pieces(board, PAWN); pawns;) {
+    ROLLED
+    for (Bitboard pawns = beside(victim) & ours & type_pieces(board, PAWN); RARELY(pawns);) {
         int from = pop_square(&pawns);
         Bitboard after = (ours | theirs) ^ victim ^ square_bit(from) ^ square_bit(target);
         if (!(attackers_of(board, king_square(board, board->side), after) & theirs & ~victim)) {
@@ -162,10 +164,10 @@ INLINE Board board_after(const Board *board, Move move) {
         next.halfmoves = 0;
     next.castling &= ~(castling_rights_of(touched) | (type == KING ? RANK_1 << 8 * side : 0));
     clear_squares(&next, touched);
-    if (kind == CASTLING) {
+    if (RARELY(kind == CASTLING)) {
         put_piece(&next, side, ROOK, castled_rook_square(from, to));
         to = castled_king_square(from, to);
-    } else if (kind == EN_PASSANT) {
+    } else if (RARELY(kind == EN_PASSANT)) {
         clear_squares(&next, square_bit(passed_pawn_square(to)));
     }
     put_piece(&next, side, kind >= PROMOTION ? promoted_type(move) : type, to);

@@ -24,30 +24,25 @@ INLINE int cheapest_type(const Board *board, Bitboard pieces, Bitboard *found) {
 // Plays out the recaptures on `square`, the opponent first. `at_stake` is what the opponent gains,
 // beyond what the mover can spare, by capturing once.
 INLINE bool wins_recaptures(const Board *board, int square, Bitboard occupied, int at_stake) {
-    Bitboard attackers = attackers_of(board, square, occupied) & occupied, capturers;
-    int side = !board->side;
-    for (; attackers & side_pieces(board, side); side = !side) {
-        int type = cheapest_type(board, attackers & side_pieces(board, side), &capturers);
-        if (type == KING && (attackers & side_pieces(board, !side)))
-            break;
+    ROLLED
+    for (int side = !board->side;; side = !side) {
+        Bitboard attackers = attackers_of(board, square, occupied) & occupied;
+        Bitboard ours = attackers & side_pieces(board, side), capturers;
+        if (!ours)
+            return side != board->side;
+        int type = cheapest_type(board, ours, &capturers);
+        if (type == KING && attackers != ours)
+            return side != board->side;
         // A tie goes to the mover, so the two sides stop at bounds one apart.
         at_stake = exchange_value(type) - at_stake;
         if (at_stake < (side == board->side))
             return side == board->side;
         occupied ^= capturers & -capturers;
-        attackers |= capturers & bishop_lines(square)
-                         ? bishop_attacks(square, occupied) & diagonal_sliders(board)
-                         : 0;
-        attackers |= capturers & rook_lines(square)
-                         ? rook_attacks(square, occupied) & straight_sliders(board)
-                         : 0;
-        attackers &= occupied;
     }
-    return side != board->side;
 }
 
 // Whether the move gains at least `threshold`. Pins and later promotions are ignored.
-INLINE bool exchange_reaches(const Board *board, Move move, int threshold) {
+ONE_COPY bool exchange_reaches(const Board *board, Move move, int threshold) {
     if (move_kind(move) == CASTLING)
         return threshold <= 0;
     int from = move_from(move), to = move_to(move), promoted = promoted_type(move);

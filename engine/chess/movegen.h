@@ -24,6 +24,7 @@ INLINE Checks find_checks(const Board *board) {
     checks.checkers =
         theirs & ((knight_attacks(king) & type_pieces(board, KNIGHT)) |
                   (pawn_attacks(board->side, square_bit(king)) & type_pieces(board, PAWN)));
+    ROLLED
     while (snipers) {
         int sniper = pop_square(&snipers);
         Bitboard shield = between(king, sniper) & occupied;
@@ -35,12 +36,10 @@ INLINE Checks find_checks(const Board *board) {
 
 // The attacks of a knight, bishop, rook or queen.
 INLINE Bitboard officer_attacks(const Board *board, int square, Bitboard occupied) {
-    Bitboard attacks = has_square(type_pieces(board, KNIGHT), square) ? knight_attacks(square) : 0;
-    if (has_square(diagonal_sliders(board), square))
-        attacks |= bishop_attacks(square, occupied);
-    if (has_square(straight_sliders(board), square))
-        attacks |= rook_attacks(square, occupied);
-    return attacks;
+    if (has_square(type_pieces(board, KNIGHT), square))
+        return knight_attacks(square);
+    return slider_attacks(square, occupied, has_square(diagonal_sliders(board), square) ? ~0ULL : 0,
+                          has_square(straight_sliders(board), square) ? ~0ULL : 0);
 }
 
 // Every square that the opponent attacks, seeing through the king of the side to move.
@@ -48,6 +47,7 @@ INLINE Bitboard find_threats(const Board *board) {
     Bitboard theirs = side_pieces(board, !board->side);
     Bitboard pawns = type_pieces(board, PAWN), kings = type_pieces(board, KING);
     Bitboard occupied = occupied_squares(board) & ~(kings & ~theirs), threats = 0;
+    ROLLED
     for (Bitboard officers = lane_share(theirs & ~pawns & ~kings); officers;)
         threats |= officer_attacks(board, pop_square(&officers), occupied);
     return lanes_or64(threats) | pawn_attacks(!board->side, theirs & pawns) |
@@ -56,7 +56,7 @@ INLINE Bitboard find_threats(const Board *board) {
 
 // Where pieces other than the king may go at all: in check, onto the checker or in its way.
 INLINE Bitboard open_targets(const Board *board, Checks checks, int king) {
-    if (!checks.checkers)
+    if (!RARELY(checks.checkers))
         return ~side_pieces(board, board->side);
     if (has_several(checks.checkers))
         return 0;
@@ -94,7 +94,7 @@ INLINE Bitboard legal_targets(const Board *board, const Restrictions *limits, in
     Bitboard targets = has_square(type_pieces(board, PAWN), from)
                            ? pawn_targets(board, from)
                            : officer_attacks(board, from, occupied_squares(board));
-    if (has_square(limits->pinned, from))
+    if (RARELY(has_square(limits->pinned, from)))
         targets &= line_through(limits->king, from);
     return targets & limits->open;
 }
@@ -104,6 +104,7 @@ INLINE Bitboard castling_partners(const Board *board, const Restrictions *limits
     Bitboard partners = 0;
     int king = limits->king;
     // A pinned rook stands between its king and a slider on the back rank (Chess960 only).
+    ROLLED
     for (Bitboard rooks = castling_rooks(board) & side_pieces(board, board->side) & ~limits->pinned;
          rooks;) {
         int rook = pop_square(&rooks);
@@ -128,11 +129,15 @@ INLINE Bitboard promoting_pawns(const Board *board) {
 INLINE int place_moves(ListedMove *list, int count, int from, Bitboard targets, int promotions) {
     uint32_t mine = (uint32_t)(bit_count(targets) * max_int(promotions, 1));
     ListedMove *at = list + count + lanes_sum_before(mine);
-    if (promotions) {
-        while (targets)
+    if (RARELY(promotions)) {
+        ROLLED
+        while (targets) {
+            ROLLED
             for (int to = pop_square(&targets), i = 0; i < promotions; i++)
                 *at++ = make_move(from, to, QUEEN_PROMOTION - i);
+        }
     } else {
+        ROLLED
         while (targets)
             *at++ = make_move(from, pop_square(&targets), PLAIN);
     }
@@ -173,9 +178,11 @@ INLINE int generate_moves(const Board *board, Checks checks, Bitboard threats, b
         count = place_moves(list, count, from, targets, promotions);
     } while (lanes_share_remains(movers));
 
-    for (Bitboard pawns = passant_capturers(board); pawns;)
+    ROLLED
+    for (Bitboard pawns = passant_capturers(board); RARELY(pawns);)
         count = place_single_move(list, count,
                                   make_move(pop_square(&pawns), board->passant, EN_PASSANT));
+    ROLLED
     for (Bitboard rooks = noisy_only ? 0 : castling_partners(board, &limits); rooks;)
         count =
             place_single_move(list, count, make_move(limits.king, pop_square(&rooks), CASTLING));
@@ -206,9 +213,9 @@ INLINE bool is_legal(const Board *board, Checks checks, Bitboard threats, Move m
     if (!has_square(side_pieces(board, board->side), from))
         return false;
     Restrictions limits = find_restrictions(board, checks, threats);
-    if (kind == EN_PASSANT)
+    if (RARELY(kind == EN_PASSANT))
         return to == board->passant && has_square(passant_capturers(board), from);
-    if (kind == CASTLING)
+    if (RARELY(kind == CASTLING))
         return from == limits.king && has_square(castling_partners(board, &limits), to);
     bool promotes = kind >= PROMOTION && kind <= QUEEN_PROMOTION;
     bool kind_fits = has_square(promoting_pawns(board), from) ? promotes : kind == PLAIN;

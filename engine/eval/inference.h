@@ -5,6 +5,8 @@
 #include "engine/eval/network.h"
 #include "engine/eval/vector.h"
 
+#define EAST_FILES (FILE_A * 0xF0)
+
 enum { OUTPUT_WEIGHT_SCALE = 64, SCORE_PER_OUTPUT = 400 };
 
 // Rows of `width` weights, in the order of the file.
@@ -15,12 +17,12 @@ enum {
 };
 
 INLINE const int16_t *network_row(Network network, int row) {
-    return network.weights + row * network.width;
+    return network.weights + (uint32_t)(row * network.width);
 }
 
 // What to XOR a square with to see it as `side` does: from its own end, its king on files a to d.
 INLINE int view_of(const Board *board, int side) {
-    bool mirrored = type_pieces(board, KING) & side_pieces(board, side) & FILE_A * 0xF0;
+    bool mirrored = type_pieces(board, KING) & side_pieces(board, side) & EAST_FILES;
     return relative_square(side, mirrored ? 7 : 0);
 }
 
@@ -80,6 +82,7 @@ INLINE VectorSum rebuild_side(Network network, const Accumulator *parent, const 
     Bitboard changed = reuse ? changed_squares(before, after) : ~0ULL;
     Bitboard removed = reuse ? changed & occupied_squares(before) : 0,
              added = changed & occupied_squares(after);
+    ROLLED
     for (; removed | added; source = neurons) {
         bool subtract = removed;
         int feature = subtract ? feature_at(before, pop_square(&removed))
@@ -96,63 +99,46 @@ INLINE VectorSum rebuild_side(Network network, const Accumulator *parent, const 
     return sum;
 }
 
-// One side's part in the usual update: a piece arrives, and one or two leave.
-typedef struct {
-    const int16_t *source, *arrived, *left, *also_left, *output;
-    int16_t *neurons;
-} SideUpdate;
-
-INLINE Vector updated_neurons(const SideUpdate *update, int at, bool capture) {
-    Vector value =
-        vector_add(vector_load(update->source + at), vector_load_weights(update->arrived + at));
-    Vector gone = vector_load_weights(update->left + at);
-    return vector_sub(value, capture ? vector_add(gone, vector_load_weights(update->also_left + at))
-                                     : gone);
-}
-
-// Both sides go through one loop, their loads before their stores, to keep many loads in flight.
-INLINE VectorSum update_both_sides(int width, const SideUpdate *white, const SideUpdate *black,
-                                   bool capture) {
+// The usual update: a piece arrives, and one or two leave. A pass changes nothing, which is done
+// as the same feature arriving and leaving.
+INLINE VectorSum update_for_move(Network network, const Accumulator *parent, const Board *before,
+                                 Accumulator *child, const Board *after) {
+    Bitboard changed = changed_squares(before, after), removed = changed & occupied_squares(before);
+    Bitboard added = changed & occupied_squares(after);
+    bool capture = has_several(removed);
+    int arrived = changed ? feature_at(after, highest_bit(added)) : 0;
+    int left = changed ? feature_at(before, highest_bit(removed)) : 0;
+    int also_left = capture ? feature_at(before, lowest_bit(removed)) : 0;
     VectorSum sum = vector_sum_zero();
-    FOR_LANES (i, width / VECTOR_NEURONS) {
-        int at = i * VECTOR_NEURONS;
-        Vector white_neurons = updated_neurons(white, at, capture),
-               white_output = vector_load_weights(white->output + at);
-        Vector black_neurons = updated_neurons(black, at, capture),
-               black_output = vector_load_weights(black->output + at);
-        vector_store(white->neurons + at, white_neurons);
-        vector_store(black->neurons + at, black_neurons);
-        sum = vector_activate(vector_activate(sum, white_neurons, white_output), black_neurons,
-                              black_output);
+    ROLLED
+    for (int side = WHITE; side <= BLACK; side++) {
+        int view = view_of(after, side);
+        const int16_t *source = parent->neurons + side * network.width;
+        const int16_t *plus = feature_row(network, arrived, side, view);
+        const int16_t *minus = feature_row(network, left, side, view);
+        const int16_t *also_minus = feature_row(network, also_left, side, view);
+        const int16_t *output = output_row(network, after, side);
+        int16_t *neurons = child->neurons + side * network.width;
+        FOR_LANES (i, network.width / VECTOR_NEURONS) {
+            int at = i * VECTOR_NEURONS;
+            Vector gone = vector_load_weights(minus + at),
+                   weights = vector_load_weights(output + at);
+            Vector value = vector_add(vector_load(source + at), vector_load_weights(plus + at));
+            if (capture)
+                gone = vector_add(gone, vector_load_weights(also_minus + at));
+            value = vector_sub(value, gone);
+            vector_store(neurons + at, value);
+            sum = vector_activate(sum, value, weights);
+        }
     }
     return sum;
 }
 
-INLINE VectorSum update_for_move(Network network, const Accumulator *parent, const Board *before,
-                                 Accumulator *child, const Board *after) {
-    Bitboard changed = changed_squares(before, after), removed = changed & occupied_squares(before);
-    int arrived = feature_at(after, highest_bit(changed & occupied_squares(after)));
-    int left = feature_at(before, highest_bit(removed)),
-        also_left = feature_at(before, lowest_bit(removed));
-    SideUpdate updates[2];
-    for (int side = WHITE; side <= BLACK; side++) {
-        int view = view_of(after, side);
-        updates[side].source = parent->neurons + side * network.width;
-        updates[side].neurons = child->neurons + side * network.width;
-        updates[side].arrived = feature_row(network, arrived, side, view);
-        updates[side].left = feature_row(network, left, side, view);
-        updates[side].also_left = feature_row(network, also_left, side, view);
-        updates[side].output = output_row(network, after, side);
-    }
-    return has_several(removed)
-               ? update_both_sides(network.width, &updates[WHITE], &updates[BLACK], true)
-               : update_both_sides(network.width, &updates[WHITE], &updates[BLACK], false);
-}
-
-// False for castling, a pass, and a king that crosses the middle of the board.
+// False for castling, and for a king that crosses the middle of the board.
 INLINE bool is_usual_update(const Board *before, const Board *after) {
     Bitboard added = changed_squares(before, after) & occupied_squares(after);
-    return bit_count(added) == 1 && view_of(before, before->side) == view_of(after, before->side);
+    Bitboard east_kings = (type_pieces(before, KING) ^ type_pieces(after, KING)) & EAST_FILES;
+    return !has_several(added) && bit_count(east_kings) != 1;
 }
 
 // Fills `child` for the board `after` and returns its score for the side to move. `parent` is the
@@ -160,10 +146,12 @@ INLINE bool is_usual_update(const Board *before, const Board *after) {
 INLINE int evaluate_board(Network network, const Accumulator *parent, const Board *before,
                           Accumulator *child, const Board *after) {
     VectorSum sum = vector_sum_zero();
-    if (parent && is_usual_update(before, after))
-        sum = update_for_move(network, parent, before, child, after);
-    else
+    if (RARELY(!parent || !is_usual_update(before, after))) {
+        ROLLED
         for (int side = WHITE; side <= BLACK; side++)
             sum = rebuild_side(network, parent, before, child, after, side, sum);
+    } else {
+        sum = update_for_move(network, parent, before, child, after);
+    }
     return output_score(network, after, sum);
 }

@@ -67,6 +67,7 @@ INLINE void learn_from_cutoff(const Searcher *searcher, Frame *frame) {
     if (quiet)
         frame->killer = frame->best_move;
     lanes_sync();
+    ROLLED
     for (int i = 0; i <= frame->tried_count; i++) {
         bool last = i == frame->tried_count;
         Move move = last ? frame->best_move : tried[i];
@@ -78,7 +79,7 @@ INLINE void learn_from_cutoff(const Searcher *searcher, Frame *frame) {
 
 // The evaluation's errors are remembered by the pawns, by each side's other pieces, and by the
 // last two moves.
-INLINE int16_t *correction_counter(const Searcher *searcher, const Frame *frame, int kind) {
+ONE_COPY int16_t *correction_counter(const Searcher *searcher, const Frame *frame, int kind) {
     const Board *board = &frame->board;
     Bitboard pawns = type_pieces(board, PAWN);
     uint64_t key = partial_key(board, kind == 2 ? pawns : side_pieces(board, kind & 1) & ~pawns);

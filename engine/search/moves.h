@@ -35,9 +35,9 @@ INLINE int step_generate(Searcher *searcher, Frame *frame) {
             return STEP_PLAY;
         }
     }
-    int count = searcher->ply == 0 ? list_root_moves(searcher, list)
-                                   : generate_moves(&frame->board, frame->checks, frame->threats,
-                                                    noisy_only, list);
+    int count = RARELY(searcher->ply == 0) ? list_root_moves(searcher, list)
+                                           : generate_moves(&frame->board, frame->checks,
+                                                            frame->threats, noisy_only, list);
     if (count == 0 && !noisy_only)
         return leave_with(searcher, in_check(frame) ? -SCORE_MATE + searcher->ply : 0);
     if (frame->board.halfmoves >= FIFTY_MOVE_PLIES && searcher->ply > 0)
@@ -137,7 +137,7 @@ INLINE bool is_past_wanted_moves(const Frame *frame, ListedMove listed) {
 
 // Once a quiet move is pruned for a reason that holds for all after it, they are passed over.
 INLINE void skip_later_quiets(const Searcher *searcher, Frame *frame) {
-    if (!frame->spread) {
+    if (!in_team(searcher) || !frame->spread) {
         frame->current = listed_move(ORDER_QUIET_FLOOR, NO_MOVE);
         return;
     }
@@ -188,14 +188,17 @@ INLINE int late_move_reduction(const Frame *frame) {
     return reduction / REDUCTION_UNIT;
 }
 
+// NO_MOVE is a pass.
 INLINE void play_into_child(const Searcher *searcher, Frame *frame, int extension) {
     Frame *child = frame + 1;
-    Board board = frame->board, next = board_after(&board, current_move(frame));
+    Move move = current_move(frame);
+    Board board = frame->board, next = move ? board_after(&board, move) : board_after_pass(&board);
+    int reversible = min_int(min_int(frame->reversible + 1, next.halfmoves), FIFTY_MOVE_PLIES);
     child->board = next;
     describe_position(searcher, child);
-    child->continuation = (uint16_t)piece_square_of(&board, current_move(frame));
-    child->reversible =
-        (uint8_t)min_int(min_int(frame->reversible + 1, next.halfmoves), FIFTY_MOVE_PLIES);
+    child->continuation =
+        (uint16_t)(move ? piece_square_of(&board, move) : pass_continuation(board.side));
+    child->reversible = (uint8_t)(move ? reversible : 0);
     child->double_extensions = (uint8_t)(frame->double_extensions + (extension > 1));
     child->has_accumulator = false;
 }
@@ -204,23 +207,24 @@ INLINE int step_play(Searcher *searcher, Frame *frame) {
     int extension = frame->phase == PHASE_MAIN && current_move(frame) == frame->hint
                         ? frame->hint_extension
                         : 0;
-    int depth = frame->depth - 1 + extension, alpha = frame->alpha;
-    if (frame->spread)
+    int depth = frame->depth - 1 + extension;
+    if (in_team(searcher) && frame->spread)
         join_move(searcher, frame);
     play_into_child(searcher, frame, extension);
-    frame->full_depth = (int16_t)depth;
+    if (current_move(frame) == NO_MOVE)
+        return descend(frame, AWAIT_PASS, frame->full_depth);
 
+    frame->full_depth = (int16_t)depth;
     if (frame->phase == PHASE_PROBCUT)
-        return descend(searcher, frame, AWAIT_PROBCUT_QUIESCENCE, 0, alpha, frame->beta, false);
+        return descend(frame, AWAIT_PROBCUT_QUIESCENCE, 0);
     bool open_window = frame->principal && frame->phase == PHASE_MAIN;
     if (frame->phase == PHASE_QUIESCENCE || (open_window && frame->rank == 1))
-        return descend(searcher, frame, AWAIT_FINAL, depth, alpha, frame->beta, false);
+        return descend(frame, AWAIT_FINAL, depth);
     int first_reduced_rank = searcher->ply == 0 || frame->phase == PHASE_SINGULAR ? 3 : 2;
-    if (frame->depth >= 2 && frame->rank >= first_reduced_rank) {
-        int reduced = clamp_int(depth - late_move_reduction(frame), 1, depth);
-        return descend(searcher, frame, AWAIT_REDUCED, reduced, alpha, alpha + 1, true);
-    }
-    return descend(searcher, frame, AWAIT_SCOUT, depth, alpha, alpha + 1, !frame->expects_cut);
+    if (frame->depth >= 2 && frame->rank >= first_reduced_rank)
+        return descend(frame, AWAIT_REDUCED,
+                       clamp_int(depth - late_move_reduction(frame), 1, depth));
+    return descend(frame, AWAIT_SCOUT, depth);
 }
 
 INLINE void extend_line(const Searcher *searcher, Frame *frame) {
@@ -234,8 +238,11 @@ INLINE void extend_line(const Searcher *searcher, Frame *frame) {
 }
 
 INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
-    if (frame->busy_index)
+    if (in_team(searcher) && frame->busy_index) {
+        if (score <= frame->alpha)
+            publish_refutation(searcher, frame, score);
         leave_moves(searcher, searcher->ply, 1);
+    }
     frame->busy_index = 0;
     frame->searched_any = true;
     frame->best = (int16_t)max_int(frame->best, score);
@@ -245,7 +252,7 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
     bool improved = score > frame->alpha;
     if (improved) {
         frame->best_move = current_move(frame);
-        if (frame[1].principal)
+        if (RARELY(frame[1].principal))
             extend_line(searcher, frame);
         if (score >= frame->beta)
             return STEP_END_LOOP;
@@ -262,22 +269,20 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
 
 // A move that beats alpha climbs from a reduced search to a full one, then to the full window.
 INLINE int step_resume(Searcher *searcher, Frame *frame) {
-    int score = -searcher->result, alpha = frame->alpha;
+    int score = -searcher->result;
     if (frame->awaiting == AWAIT_PASS)
         return resume_after_pass(frame, score);
-    if (score <= alpha || frame->awaiting == AWAIT_FINAL)
-        return take_score(searcher, frame, score);
-
-    int searched_depth = frame->child_depth;
-    if (frame->awaiting == AWAIT_REDUCED && searched_depth < frame->full_depth &&
-        frame->searched_any && searcher->ply > 0)
-        frame->full_depth += (score > frame->best + DEEPER_MARGIN + 2 * frame->full_depth) -
-                             (score < frame->best + frame->full_depth);
-    if (frame->awaiting != AWAIT_SCOUT && searched_depth < frame->full_depth)
-        return descend(searcher, frame, AWAIT_SCOUT, frame->full_depth, alpha, alpha + 1,
-                       !frame->expects_cut);
-    if (frame->principal && frame->phase == PHASE_MAIN)
-        return descend(searcher, frame, AWAIT_FINAL, frame->full_depth, alpha, frame->beta, false);
+    bool climbs = score > frame->alpha && frame->awaiting != AWAIT_FINAL;
+    if (climbs && frame->awaiting != AWAIT_SCOUT && frame->child_depth < frame->full_depth) {
+        // How far the reduced search beat the best so far says how deep the next should go.
+        if (frame->awaiting == AWAIT_REDUCED && frame->searched_any && searcher->ply > 0)
+            frame->full_depth += (score > frame->best + DEEPER_MARGIN + 2 * frame->full_depth) -
+                                 (score < frame->best + frame->full_depth);
+        if (frame->child_depth < frame->full_depth)
+            return descend(frame, AWAIT_SCOUT, frame->full_depth);
+    }
+    if (climbs && frame->principal && frame->phase == PHASE_MAIN)
+        return descend(frame, AWAIT_FINAL, frame->full_depth);
     return take_score(searcher, frame, score);
 }
 

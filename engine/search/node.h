@@ -16,18 +16,23 @@ INLINE void describe_position(const Searcher *searcher, Frame *frame) {
     frame->checks = find_checks(&frame->board);
 }
 
-// Searches the position that the next frame holds, in this node's terms of score.
-INLINE int descend(Searcher *searcher, Frame *frame, int awaiting, int depth, int alpha, int beta,
-                   bool expects_cut) {
-    Frame *child = frame + 1;
+// Has the position in the next frame searched, from the loop's alpha: with a null window, but for
+// AWAIT_FINAL.
+INLINE int descend(Frame *frame, int awaiting, int depth) {
     frame->awaiting = (uint8_t)awaiting;
     frame->child_depth = (int16_t)depth;
-    child->node_alpha = (int16_t)-beta;
-    child->node_beta = (int16_t)-alpha;
-    child->node_depth = (int16_t)clamp_int(depth, 0, MAX_DEPTH);
-    child->principal =
-        awaiting == AWAIT_FINAL && frame->principal && frame->phase <= PHASE_QUIESCENCE;
-    child->expects_cut = expects_cut;
+    return STEP_DESCEND;
+}
+
+// A reduced move is expected to be refuted at once; otherwise cut nodes and all nodes alternate.
+INLINE int step_descend(Searcher *searcher, Frame *frame) {
+    Frame *child = frame + 1;
+    bool final = frame->awaiting == AWAIT_FINAL;
+    child->node_alpha = (int16_t)(final ? -frame->beta : -frame->alpha - 1);
+    child->node_beta = (int16_t)-frame->alpha;
+    child->node_depth = (int16_t)clamp_int(frame->child_depth, 0, MAX_DEPTH);
+    child->principal = final && frame->principal;
+    child->expects_cut = !final && (frame->awaiting == AWAIT_REDUCED || !frame->expects_cut);
     searcher->ply++;
     return STEP_ENTER;
 }
@@ -57,8 +62,10 @@ INLINE bool is_draw(const Searcher *searcher, const Frame *frame) {
 // evaluated have skipped theirs.
 INLINE int evaluate(Searcher *searcher) {
     int first = searcher->ply, score = 0;
+    ROLLED
     while (first > 0 && !searcher->frames[first - 1].has_accumulator)
         first--;
+    ROLLED
     for (int ply = first; ply <= searcher->ply; ply++) {
         int parent = max_int(ply - 1, 0);
         score =
@@ -91,6 +98,7 @@ INLINE int best_estimate(const Frame *frame) {
 }
 
 INLINE bool is_improving(const Searcher *searcher, const Frame *frame) {
+    ROLLED
     for (int back = 2; back <= 4 && back <= searcher->ply; back += 2)
         if (frame[-back].eval != SCORE_NONE)
             return frame->eval > frame[-back].eval;
@@ -132,21 +140,15 @@ INLINE bool may_pass(const Frame *frame, int estimate) {
            frame->eval >= frame->node_beta && officers && frame->continuation < PIECE_SQUARES;
 }
 
-INLINE int try_pass(Searcher *searcher, Frame *frame, int estimate) {
+INLINE int try_pass(Frame *frame, int estimate) {
     const int max_surplus_plies = 3;
     int depth = frame->node_depth, beta = frame->node_beta;
     int reduction = NULL_MOVE_REDUCTION + depth / NULL_MOVE_DEPTH_DIVISOR +
                     min_int((estimate - beta) / NULL_MOVE_SURPLUS_DIVISOR, max_surplus_plies);
-    Frame *child = frame + 1;
-    child->board = board_after_pass(&frame->board);
-    child->continuation = (uint16_t)pass_continuation(frame->board.side);
-    child->reversible = 0;
-    child->double_extensions = frame->double_extensions;
-    child->has_accumulator = false;
-    describe_position(searcher, child);
+    frame->current = NO_MOVE;
+    frame->alpha = (int16_t)(beta - 1);
     frame->full_depth = (int16_t)(depth - reduction);
-    return descend(searcher, frame, AWAIT_PASS, depth - reduction, beta - 1, beta,
-                   !frame->expects_cut);
+    return STEP_PLAY;
 }
 
 // Reverse futility, then the null move.
@@ -158,7 +160,7 @@ INLINE int prune_node(Searcher *searcher, Frame *frame) {
         REVERSE_FUTILITY_MARGIN * frame->node_depth - REVERSE_FUTILITY_IMPROVING * frame->improving;
     if (frame->node_depth <= REVERSE_FUTILITY_DEPTH && estimate - margin >= frame->node_beta)
         return leave_with(searcher, (estimate + frame->node_beta) / 2);
-    return may_pass(frame, estimate) ? try_pass(searcher, frame, estimate) : STEP_NEXT_PHASE;
+    return may_pass(frame, estimate) ? try_pass(frame, estimate) : STEP_NEXT_PHASE;
 }
 
 // Only a capture or a pawn move can enter a new tablebase outcome. A win that is not enough for
@@ -223,7 +225,7 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
     frame->raw_eval = frame->eval = SCORE_NONE;
     if (!in_check(frame))
         find_eval(searcher, frame, probe);
-    if (searcher->ply >= searcher->ply_limit)
+    if (RARELY(searcher->ply >= searcher->ply_limit))
         return leave_with(searcher, in_check(frame) ? 0 : frame->eval);
     frame->move_count = -1;
     frame->busy_index = 0;

@@ -73,6 +73,7 @@ INLINE void rank_moves(ListedMove *list, int count) {
     FOR_LANES (i, count) {
         ListedMove mine = list[i];
         int rank = 0;
+        ROLLED
         for (int other = 0; other < count; other++)
             rank += list[other] > mine;
         list[MAX_SHARED_MOVES + rank] = mine;

@@ -22,6 +22,7 @@ INLINE bool search_advance(Searcher *searcher, uint64_t node_limit) {
         case STEP_GENERATE: step = step_generate(searcher, frame); break;
         case STEP_PICK: step = step_pick(searcher, frame); break;
         case STEP_PLAY: step = step_play(searcher, frame); break;
+        case STEP_DESCEND: step = step_descend(searcher, frame); break;
         case STEP_RESUME: step = step_resume(searcher, frame); break;
         case STEP_END_LOOP: step = step_end_loop(searcher, frame); break;
         case STEP_STORE: step = step_store(searcher, frame); break;

@@ -15,6 +15,7 @@ enum {
     MAX_TRIED = 32,
     MAX_SHARED_MOVES = 64,
     BUSY_BITS = 16,
+    REFUTED_BITS = 19,
 };
 
 // What the search has learnt about moves and about its evaluation. Warps may share one.
@@ -91,7 +92,8 @@ struct Searcher {
     Histories *histories;
     PlyData *plies;
     Root *root;
-    uint32_t *busy; // how many of the team are inside a (position, move, depth); null when alone
+    uint64_t *refuted; // those that have failed low: a key, with the score in its low 16 bits
+    uint32_t *busy;    // how many of the team are inside a (position, move, depth); null when alone
     TeamRules rules;
     RingWriter outbox; // takes the entries of export_depth and more
     TablebaseProbe tablebase;
@@ -117,6 +119,7 @@ enum {
     STEP_PICK,
     STEP_GENERATE,
     STEP_PLAY,
+    STEP_DESCEND,
     STEP_RESUME,
     STEP_END_LOOP,
     STEP_STORE,

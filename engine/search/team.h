@@ -6,11 +6,32 @@
 
 enum { TEAM_LOOK_INTERVAL = 4 }; // nodes between two looks at the others' results
 
+// Names one move of one node at one depth.
+INLINE uint64_t work_key(const Frame *frame, Move move) {
+    return (frame->key + (move | (uint32_t)frame->depth << 16)) * HASH_ROOT_3;
+}
+
 // Never 0, which stands for no counter.
-INLINE int busy_index(const Frame *frame, Move move) {
-    uint32_t mixed =
-        ((uint32_t)frame->key + move + ((uint32_t)frame->depth << 16)) * (uint32_t)HASH_ROOT_3;
-    return max_int((int)(mixed >> (32 - BUSY_BITS)), 1);
+INLINE int busy_index(uint64_t key) {
+    return max_int((int)(key >> (64 - BUSY_BITS)), 1);
+}
+
+INLINE uint64_t *refutation_slot(const Searcher *searcher, uint64_t key) {
+    return &searcher->refuted[key >> (64 - REFUTED_BITS)];
+}
+
+// Tells the team that the move in hand has failed low. The table would tell them too, but only one
+// move at a time, and only if they reduced the move no less.
+INLINE void publish_refutation(const Searcher *searcher, const Frame *frame, int score) {
+    uint64_t key = work_key(frame, current_move(frame));
+    if (is_first_lane() && !is_decisive(score))
+        shared_store64(refutation_slot(searcher, key), key >> 16 << 16 | (uint16_t)score);
+}
+
+// The move's upper bound, or SCORE_INFINITE.
+INLINE int refuted_score(const Searcher *searcher, uint64_t key) {
+    uint64_t refutation = shared_load64(refutation_slot(searcher, key));
+    return (refutation ^ key) >> 16 == 0 ? (int16_t)refutation : (int)SCORE_INFINITE;
 }
 
 INLINE bool should_spread(const Searcher *searcher, const Frame *frame) {
@@ -20,41 +41,54 @@ INLINE bool should_spread(const Searcher *searcher, const Frame *frame) {
 
 // Idle moves cost nothing and go in order. Where the first move should cut off, or the window is
 // still open, the later ones are probably wasted work.
-INLINE uint32_t joining_cost(const Searcher *searcher, const Frame *frame, int rank, Move move) {
+INLINE uint32_t joining_cost(const Searcher *searcher, const Frame *frame, int rank, uint64_t key) {
     const int max_load = 4095;
-    int load = clamp_int((int)shared_load32(&searcher->busy[busy_index(frame, move)]), 0, max_load);
+    int load = clamp_int((int)shared_load32(&searcher->busy[busy_index(key)]), 0, max_load);
     if (frame->expects_cut && frame->phase != PHASE_SINGULAR && rank > 0)
         load = (load + 1) * searcher->rules.cut_node_penalty;
     return (uint32_t)(load * (rank + searcher->rules.rank_offset));
 }
 
-// Picks the cheapest move to join, and marks it as taken. At a principal node the first move must
-// give its score before any other starts.
+// Takes in the moves that others have refuted, then picks the cheapest of the rest to join. At a
+// principal node the first move must give its score before any other starts.
 INLINE ListedMove pick_least_busy(const Searcher *searcher, Frame *frame) {
     const ListedMove *ranked = ply_data(searcher)->moves + MAX_SHARED_MOVES;
     bool first_only = frame->principal && frame->phase == PHASE_MAIN && !frame->taken;
-    uint32_t best = UINT32_MAX;
+    uint32_t cheapest = UINT32_MAX, best_refuted = 0; // a score above -SCORE_INFINITE
+    uint64_t refuted = 0;
+    lanes_sync();
     FOR_LANES (rank, first_only ? 1 : frame->move_count) {
-        ListedMove listed = ranked[rank];
         if (has_square(frame->taken, rank))
             continue;
+        uint64_t key = work_key(frame, (Move)ranked[rank]);
         uint32_t cost =
-            joining_cost(searcher, frame, rank, (Move)listed) * MAX_SHARED_MOVES + (uint32_t)rank;
-        best = cost < best ? cost : best;
+            joining_cost(searcher, frame, rank, key) * MAX_SHARED_MOVES + (uint32_t)rank;
+        int score = first_only ? SCORE_INFINITE : refuted_score(searcher, key);
+        if (score <= frame->alpha) {
+            refuted |= square_bit(rank);
+            best_refuted = (uint32_t)max_int((int)best_refuted, score + SCORE_INFINITE);
+        } else {
+            cheapest = cost < cheapest ? cost : cheapest;
+        }
     }
-    best = lanes_min(best);
-    if (best == UINT32_MAX)
+    refuted = lanes_or64(refuted);
+    frame->taken |= refuted;
+    frame->searched_any |= refuted != 0;
+    frame->best = (int16_t)max_int(frame->best, (int)lanes_max(best_refuted) - SCORE_INFINITE);
+    cheapest = lanes_min(cheapest);
+    if (cheapest == UINT32_MAX)
         return 0;
-    int rank = (int)(best % MAX_SHARED_MOVES);
+    int rank = (int)(cheapest % MAX_SHARED_MOVES);
     frame->taken |= square_bit(rank);
     frame->rank = (uint16_t)(rank + 1);
     return ranked[rank];
 }
 
 INLINE void join_move(const Searcher *searcher, Frame *frame) {
-    frame->busy_index = (uint16_t)busy_index(frame, current_move(frame));
+    frame->busy_index = (uint16_t)busy_index(work_key(frame, current_move(frame)));
     if (is_first_lane())
         shared_add32(&searcher->busy[frame->busy_index], 1);
+    lanes_sync();
 }
 
 // Leaves the moves in hand on `count` plies from `first`.

@@ -145,6 +145,7 @@ static void start_team(Stage *stage) {
     for (int id = 0; id < STAGE_SEARCHERS; id++) {
         Searcher *searcher = wire_searcher(stage, id);
         searcher->busy = team->busy;
+        searcher->refuted = team->refuted;
         searcher->rules = (TeamRules){2, 4, 8, 2};
         searcher->outbox = (RingWriter){stage->shared.mailbox.to_host, &team->entries_out};
         searcher->export_depth = EXCHANGE_DEPTH;
