@@ -6,7 +6,7 @@
 
 #include "engine/chess/notation.h"
 
-enum { MAX_OUTPUT_LINE = 8192 };
+enum { MAX_OUTPUT_LINE = 8192, ESCAPE_LENGTH = 4 };
 
 void console_init(Console *console, FILE *output) {
     *console = (Console){.output = output};
@@ -44,15 +44,25 @@ void console_log_input(Console *console, const char *line) {
     monitor_leave(&console->monitor);
 }
 
+// Quoted input may hold anything, and some GUIs fail on a line that they cannot decode.
+static void make_printable(const char *text, char *out) {
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte >= ' ' && byte <= '~')
+            *out++ = *text;
+        else
+            out += snprintf(out, ESCAPE_LENGTH + 1, "\\x%02X", byte);
+    }
+    *out = '\0';
+}
+
 void say(Console *console, const char *format, ...) {
-    char line[MAX_OUTPUT_LINE];
+    char text[MAX_OUTPUT_LINE], line[ESCAPE_LENGTH * MAX_OUTPUT_LINE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *at = line; *at; at++)
-        if ((unsigned char)*at < ' ')
-            *at = ' ';
+    make_printable(text, line);
     monitor_enter(&console->monitor);
     write_line(console->output, "", line);
     write_line(console->log, "<< ", line);

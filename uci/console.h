@@ -22,7 +22,7 @@ void console_destroy(Console *console);
 bool console_open_log(Console *console, const char *path, Problem *problem);
 void console_log_input(Console *console, const char *line);
 
-// Prints one line. Control characters in it become spaces, so quoted input cannot start another.
+// Prints one line. Bytes other than printable ASCII are written as \xNN.
 void say(Console *console, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // Callbacks that print a search's results as UCI.

@@ -64,7 +64,8 @@ static bool run(int argc, char **argv, Problem *problem) {
         bool written = fflush(stdout) == 0 && !ferror(stdout);
         return done && (written || fail(problem, "cannot write the output: %s", strerror(errno)));
     }
-    return speak_uci(argc, argv, problem);
+    int named = argc > 1 && strcmp(argv[1], "uci") == 0; // as some GUIs start an engine
+    return speak_uci(argc - named, argv + named, problem);
 }
 
 int main(int argc, char **argv) {

@@ -2,11 +2,18 @@
 #pragma once
 
 #include "engine/chess/fen.h"
+#include "engine/chess/words.h"
 #include "engine/search/request.h"
 
 enum { MAX_GAME_LENGTH = 20000 }; // plies; the rules end every game before 18,000
 
-// Reads what follows `position`. `repair` names what was dropped from the FEN, or is null.
+// Whether the word has the shape of e2e4 or e7e8q.
+bool looks_like_move(Word word);
+
+// Reads "startpos" or a FEN, and any moves after it. `repair` names what was dropped, or is null.
+bool parse_game(const char *text, bool chess960, Game *game, const char **repair, Problem *problem);
+
+// The same for what follows `position`.
 bool parse_position(const char *text, bool chess960, Game *game, const char **repair,
                     Problem *problem);
 

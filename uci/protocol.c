@@ -2,22 +2,12 @@
 
 #include <inttypes.h>
 
-#include "engine/chess/notation.h"
-#include "engine/chess/perft.h"
+#include "uci/divider.h"
 #include "uci/options.h"
 #include "uci/parse.h"
 
 // For `echo go depth 9 | glissade`. Any longer, and the engine would outlive a GUI that has died.
 #define END_OF_INPUT_GRACE (1500 * MILLISECOND)
-
-// `go perft` counts on a thread of its own, so that input is still read.
-typedef struct {
-    Pool *thread;
-    Board board;
-    int depth, threads;
-    bool chess960;
-    uint32_t interrupted;
-} PerftRun;
 
 typedef struct {
     Console console;
@@ -26,11 +16,11 @@ typedef struct {
     bool options_changed; // since the engine last got them: it takes none during a search
     Game game; // always a legal position, but after a refusal not the one that the GUI means
     bool game_is_valid;
-    bool answer_is_held;  // the last search waits for `stop` or `ponderhit`
-    bool refusal_is_held; // so does the "bestmove 0000" for an invalid position
+    bool awaits_stop, awaits_ponder_hit; // before the last `go` may be answered
+    bool refusal_is_owed;                // that answer is "bestmove 0000", for an invalid position
     bool line_is_cut;
     bool quitting;
-    PerftRun perft;
+    Divider divider;
 } Uci;
 
 static void complain(Uci *uci, const char *text) {
@@ -98,68 +88,33 @@ static void on_position(Uci *uci, const char *arguments) {
         say(&uci->console, "info string position repaired: dropped %s", repair);
 }
 
-static bool perft_is_interrupted(void *context) {
-    return acquire_word(&((PerftRun *)context)->interrupted);
+static bool answer_is_held(const Uci *uci) {
+    return uci->awaits_stop || uci->awaits_ponder_hit;
 }
 
-static void count_and_print(void *context, int thread) {
-    (void)thread;
-    Uci *uci = context;
-    PerftRun *run = &uci->perft;
-    ListedMove moves[MAX_MOVES];
-    uint64_t total = run->depth == 0;
-    for (int count = run->depth > 0 ? generate_all_moves(&run->board, moves) : 0, i = 0; i < count;
-         i++) {
-        Board next = board_after(&run->board, (Move)moves[i]);
-        uint64_t leaves = perft_count(&next, run->depth - 1, run->threads,
-                                      (Interrupt){perft_is_interrupted, run});
-        if (perft_is_interrupted(run)) {
-            complain(uci, "the count was stopped, and covers only the moves above");
-            break;
-        }
-        say(&uci->console, "%s: %" PRIu64, move_to_text((Move)moves[i], run->chess960).text,
-            leaves);
-        total += leaves;
-    }
-    say(&uci->console, "%s", "");
-    say(&uci->console, "Nodes searched: %" PRIu64, total);
+static void give_refusal_if_due(Uci *uci) {
+    if (!uci->refusal_is_owed || answer_is_held(uci))
+        return;
+    say(&uci->console, "bestmove 0000");
+    uci->refusal_is_owed = false;
 }
 
-static void start_perft(Uci *uci, int depth) {
-    PerftRun *run = &uci->perft;
-    *run = (PerftRun){.thread = run->thread,
-                      .board = uci->game.board,
-                      .depth = depth,
-                      .threads = uci->options.engine.threads,
-                      .chess960 = uci->options.chess960};
-    pool_start(run->thread, count_and_print, uci);
-}
-
-static void release_refusal(Uci *uci) {
-    if (uci->refusal_is_held)
-        say(&uci->console, "bestmove 0000");
-    uci->refusal_is_held = false;
-}
-
+// Waits for the answer, so that the commands behind `stop` find the engine idle. Otherwise
+// `isready` could leave slow changes of options to be made on the next move's clock.
 static void on_stop(Uci *uci, const char *arguments) {
     (void)arguments;
-    release_word(&uci->perft.interrupted, 1);
+    uci->awaits_stop = uci->awaits_ponder_hit = false;
     engine_stop(uci->engine);
-    release_refusal(uci);
+    engine_wait(uci->engine);
+    divider_stop(&uci->divider);
+    give_refusal_if_due(uci);
 }
 
 static void on_ponderhit(Uci *uci, const char *arguments) {
     (void)arguments;
+    uci->awaits_ponder_hit = false;
     engine_ponder_hit(uci->engine);
-    release_refusal(uci);
-}
-
-// Scripts send several counts in a row, and quit right behind them.
-static void finish_work(Uci *uci) {
-    pool_wait_until(uci->perft.thread, time_now() + END_OF_INPUT_GRACE);
-    on_stop(uci, "");
-    pool_wait(uci->perft.thread);
-    engine_wait(uci->engine);
+    give_refusal_if_due(uci);
 }
 
 static void on_go(Uci *uci, const char *arguments) {
@@ -167,16 +122,20 @@ static void on_go(Uci *uci, const char *arguments) {
     Problem problem;
     if (!parse_go(arguments, &uci->game.board, &command, &problem) && uci->game_is_valid)
         complain(uci, problem.text);
-    finish_work(uci);
+    on_stop(uci, "");
     apply_options_if_idle(uci);
-    uci->answer_is_held = command.limits.infinite || command.limits.ponder;
+    bool counts = command.perft_depth >= 0;
+    uci->awaits_stop = command.limits.infinite && !counts;
+    uci->awaits_ponder_hit = command.limits.ponder && !counts;
     if (!uci->game_is_valid) {
         complain(uci, "there is no position to search: the last one was refused");
-        uci->refusal_is_held = true;
-        if (!uci->answer_is_held || command.perft_depth >= 0)
-            release_refusal(uci);
-    } else if (command.perft_depth >= 0) {
-        start_perft(uci, command.perft_depth);
+        uci->refusal_is_owed = true;
+        give_refusal_if_due(uci);
+    } else if (counts) {
+        divider_start(&uci->divider, &(DivideTask){.board = uci->game.board,
+                                                   .depth = command.perft_depth,
+                                                   .threads = uci->options.engine.threads,
+                                                   .chess960 = uci->options.chess960});
     } else {
         engine_search(uci->engine, &uci->game, &command.limits);
     }
@@ -216,6 +175,21 @@ static void on_eval(Uci *uci, const char *arguments) {
         eval.centipawns, eval.chances.win, eval.chances.draw, eval.chances.loss, eval.raw);
 }
 
+static void on_help(Uci *uci, const char *arguments) {
+    (void)arguments;
+    static const char *const LINES[] = {
+        "uci                            list the options",
+        "setoption name NAME value X    set one",
+        "position startpos moves e2e4   set the position; or: position fen FEN moves ...",
+        "go movetime 1000               search; or: go depth 12, go infinite, go perft 4",
+        "stop                           end the search and give its move",
+        "d, eval                        show the position, or the network's opinion of it",
+        "quit                           leave",
+        "Also isready, ucinewgame and ponderhit. For the other tools, run: glissade --help"};
+    for (size_t i = 0; i < sizeof LINES / sizeof LINES[0]; i++)
+        say(&uci->console, "info string %s", LINES[i]);
+}
+
 static void on_quit(Uci *uci, const char *arguments) {
     (void)arguments;
     uci->quitting = true;
@@ -225,10 +199,12 @@ static void ignore(Uci *uci, const char *arguments) {
     (void)uci, (void)arguments;
 }
 
-static const struct {
+typedef struct {
     const char *name;
     void (*obey)(Uci *uci, const char *arguments);
-} COMMANDS[] = {
+} Command;
+
+static const Command COMMANDS[] = {
     {"uci", on_uci},
     {"isready", on_isready},
     {"setoption", on_setoption},
@@ -239,10 +215,18 @@ static const struct {
     {"ponderhit", on_ponderhit},
     {"d", on_display},
     {"eval", on_eval},
+    {"help", on_help},
     {"quit", on_quit},
     {"debug", ignore},
     {"register", ignore},
 };
+
+static const Command *command_named(Word name) {
+    for (size_t i = 0; i < sizeof COMMANDS / sizeof COMMANDS[0]; i++)
+        if (word_is(name, COMMANDS[i].name))
+            return &COMMANDS[i];
+    return NULL;
+}
 
 // The protocol says to skip unknown words and obey the rest of the line.
 static void obey_line(Uci *uci, const char *line) {
@@ -252,15 +236,17 @@ static void obey_line(Uci *uci, const char *line) {
             MAX_LINE_BYTES);
     if (first.length == 0 || first.text[0] == '#')
         return;
-    for (Word word; (word = take_word(&line)).length > 0;) {
-        for (size_t i = 0; i < sizeof COMMANDS / sizeof COMMANDS[0]; i++) {
-            if (word_is(word, COMMANDS[i].name)) {
-                COMMANDS[i].obey(uci, line);
-                return;
-            }
-        }
-    }
-    say(&uci->console, "info string unknown command '%.*s'", SHOW_WORD(first));
+    const Command *command = NULL;
+    for (Word word; !command && (word = take_word(&line)).length > 0;)
+        command = command_named(word);
+    if (!command_named(first))
+        say(&uci->console, "info string unknown command '%.*s'; 'help' lists the commands",
+            SHOW_WORD(first));
+    if (!command)
+        return;
+    if (command->obey != on_stop)
+        divider_wait_briefly(&uci->divider);
+    command->obey(uci, line);
 }
 
 static void converse(Uci *uci, LineReader *input) {
@@ -271,9 +257,10 @@ static void converse(Uci *uci, LineReader *input) {
         uci->line_is_cut = input->too_long;
         obey_line(uci, input->text);
     }
-    if (!uci->quitting && !uci->answer_is_held)
+    if (!uci->quitting && !answer_is_held(uci))
         engine_wait_until(uci->engine, time_now() + END_OF_INPUT_GRACE);
-    finish_work(uci);
+    divider_wait_briefly(&uci->divider);
+    on_stop(uci, "");
 }
 
 bool uci_converse(LineReader *input, FILE *output, const Settings *presets,
@@ -281,8 +268,7 @@ bool uci_converse(LineReader *input, FILE *output, const Settings *presets,
     Uci uci = {.defaults.engine = *presets, .options.engine = *presets, .options_changed = true};
     console_init(&uci.console, output);
     Callbacks callbacks = console_callbacks(&uci.console);
-    uci.perft.thread = pool_create(1);
-    if (uci.perft.thread)
+    if (divider_init(&uci.divider, &uci.console))
         uci.engine = engine_create(&callbacks, driver, problem);
     else
         fail(problem, "the system allows no more threads");
@@ -290,7 +276,7 @@ bool uci_converse(LineReader *input, FILE *output, const Settings *presets,
     if (started)
         converse(&uci, input);
     engine_destroy(uci.engine);
-    pool_destroy(uci.perft.thread);
+    divider_destroy(&uci.divider);
     console_destroy(&uci.console);
     return started;
 }

@@ -60,6 +60,19 @@ static void describe_to_getopt(const Usage *usage, struct option *options, char 
     }
 }
 
+// Inside a group of letters, as in "-depth", `last_argument` is still the one before.
+static bool refuse_flag(int code, const char *last_argument, Problem *problem) {
+    if (code == ':')
+        return fail(problem, "'%s' needs a value; see --help", last_argument);
+    if (optopt >= FIRST_FLAG_CODE || optopt == 'h')
+        return fail(problem, "'%s' gives a value to a flag that takes none; see --help",
+                    last_argument);
+    if (optopt != 0)
+        return fail(problem, "'-%c' is not a known flag, and names need two dashes; see --help",
+                    optopt);
+    return fail(problem, "'%s' is not a known flag; see --help", last_argument);
+}
+
 bool read_flags(int argc, char **argv, const Usage *usage, int *first_operand, Problem *problem) {
     struct option options[MAX_FLAGS] = {0};
     char letters[2 * MAX_FLAGS];
@@ -73,8 +86,7 @@ bool read_flags(int argc, char **argv, const Usage *usage, int *first_operand, P
         while (flag->name && flag_code(usage, flag) != code)
             flag++;
         if (!flag->name)
-            return fail(problem, "'%s' %s; see --help", argv[optind - 1],
-                        code == ':' ? "needs a value" : "is not a known flag");
+            return refuse_flag(code, argv[optind - 1], problem);
         if (!set_flag(flag, optarg, problem))
             return false;
     }

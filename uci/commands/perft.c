@@ -9,6 +9,7 @@
 #include "gpu/gpu.h"
 #include "uci/commands/command.h"
 #include "uci/commands/position_file.h"
+#include "uci/parse.h"
 
 typedef struct {
     GpuPerft *gpu; // null on the CPU
@@ -75,14 +76,15 @@ static bool check_file(Counter *counter, const char *path, bool chess960, Proble
 
 static bool count_position(const Counter *counter, const char *fen, int depth, bool chess960,
                            Problem *problem) {
-    ParsedFen position;
-    if (!fen_parse(fen, chess960, &position, problem))
+    Game game;
+    const char *repair = NULL;
+    if (!parse_game(fen ? fen : START_FEN, chess960, &game, &repair, problem))
         return false;
-    if (position.repair)
-        fprintf(stderr, "dropped %s\n", position.repair);
+    if (repair)
+        fprintf(stderr, "dropped %s\n", repair);
     uint64_t leaves = 0;
     Microseconds started = time_now();
-    if (!count(counter, &position.game.board, depth, &leaves, problem))
+    if (!count(counter, &game.board, depth, &leaves, problem))
         return false;
     double seconds = seconds_since(started - 1);
     printf("%" PRIu64 " nodes in %.3f s, %.1f M nodes/s\n", leaves, seconds,
@@ -94,17 +96,18 @@ bool command_perft(int argc, char **argv, Problem *problem) {
     Hardware hardware = default_hardware();
     Counter counter = {.max_nodes = INT64_MAX};
     int64_t depth = -1;
-    const char *fen = START_FEN;
+    const char *fen = NULL;
     bool chess960 = false, use_gpu = false;
-    const Flag flags[] = {{"depth", "D", "count one position to this depth", .number = &depth,
-                           .most = MAX_PERFT_DEPTH},
-                          {"fen", "FEN", "that position (default: the start)", .text = &fen},
-                          {"max-nodes", "N", "leave out a file's counts above N",
-                           .number = &counter.max_nodes, .most = INT64_MAX},
-                          {"chess960", NULL, "KQkq name the outermost rooks, wherever they stand",
-                           .is_set = &chess960},
-                          HARDWARE_FLAGS(hardware),
-                          {0}};
+    const Flag flags[] = {
+        {"depth", "D", "count one position to this depth", .number = &depth,
+         .most = MAX_PERFT_DEPTH},
+        {"fen", "FEN", "that position, and any moves (default: the start)", .text = &fen},
+        {"max-nodes", "N", "leave out a file's counts above N", .number = &counter.max_nodes,
+         .most = INT64_MAX},
+        {"chess960", NULL, "KQkq name the outermost rooks, wherever they stand",
+         .is_set = &chess960},
+        HARDWARE_FLAGS(hardware),
+        {0}};
     const Usage usage = {"perft FILE.epd [FLAGS]\n       glissade perft --depth D [FLAGS]",
                          "Counts legal move sequences, with no hashing. With a file (- for "
                          "standard input) it checks\nevery count given as 'FEN ;D1 20 ;D2 400'.",
@@ -114,6 +117,8 @@ bool command_perft(int argc, char **argv, Problem *problem) {
         return false;
     if ((operand < argc) == (depth >= 0))
         return fail(problem, "give either a file or --depth; see --help");
+    if (fen && depth < 0)
+        return fail(problem, "--fen goes with --depth, not with a file");
     if (!choose_gpu(&hardware, &use_gpu, problem) ||
         (use_gpu && !(counter.gpu = gpu_perft_open((int)hardware.device, problem))))
         return false;

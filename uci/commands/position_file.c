@@ -3,42 +3,76 @@
 #include "engine/chess/words.h"
 #include "uci/lines.h"
 
-// A board has seven slashes. A line with several is a damaged position, not a title.
+// A board has seven slashes. A line with several is a damaged position, not a title, unless it
+// has a web address and no side to move.
 static bool looks_like_title(const char *text) {
     const int most_slashes = 3;
+    if (strstr(text, "://") && !strstr(text, " w ") && !strstr(text, " b "))
+        return true;
     int slashes = 0;
     for (; *text; text++)
         slashes += *text == '/';
     return slashes <= most_slashes;
 }
 
-static bool visit_line(const LineReader *reader, const PositionVisitor *visitor, Problem *problem) {
-    ParsedFen position;
+#define FILE_FORMAT "FEN or EPD text in UTF-8, one position a line"
+
+static bool parse_line(const LineReader *reader, bool chess960, bool is_first, ParsedFen *position,
+                       Problem *problem) {
+    Problem cause;
     if (reader->too_long)
         return fail(problem, "the line is longer than %d bytes", MAX_LINE_BYTES);
-    if (!fen_parse(reader->text, visitor->chess960, &position, problem))
-        return false;
-    if (position.repair)
+    if (!fen_parse(reader->text, chess960, position, &cause))
+        return fail(problem, "%s%s", cause.text, is_first ? " (expected " FILE_FORMAT ")" : "");
+    if (position->repair)
         fprintf(stderr, "%s, line %ld: dropped %s\n", reader->name, reader->number,
-                position.repair);
-    return visitor->visit(visitor->context, &position, reader->number, problem);
+                position->repair);
+    return true;
+}
+
+static bool is_blank_or_comment(const char *text) {
+    Word first = word_before(text, WHITE_SPACE);
+    return first.length == 0 || first.text[0] == '#';
+}
+
+static bool next_entry(LineReader *reader) {
+    bool found = lines_next(reader);
+    while (found && is_blank_or_comment(reader->text))
+        found = lines_next(reader);
+    return found;
+}
+
+// What is passed over is said, since it could have been meant as a position.
+static bool find_first_position(LineReader *reader, Problem *problem) {
+    long title_line = 0;
+    while (next_entry(reader)) {
+        if (looks_like_title(reader->text)) {
+            title_line = reader->number;
+            continue;
+        }
+        if (title_line > 0)
+            fprintf(stderr, "%s: the text up to line %ld is taken for a title\n", reader->name,
+                    title_line);
+        return true;
+    }
+    return fail(problem, "%s holds no position (expected " FILE_FORMAT ")", reader->name);
+}
+
+static bool visit_positions(LineReader *reader, const PositionVisitor *visitor, Problem *problem) {
+    for (bool is_first = true; is_first || next_entry(reader); is_first = false) {
+        ParsedFen position;
+        Problem cause;
+        if (!parse_line(reader, visitor->chess960, is_first, &position, &cause) ||
+            !visitor->visit(visitor->context, &position, reader->number, &cause))
+            return fail(problem, "%s, line %ld: %s", reader->name, reader->number, cause.text);
+    }
+    return true;
 }
 
 bool read_position_file(const char *path, const PositionVisitor *visitor, Problem *problem) {
     LineReader reader;
     if (!lines_open(&reader, path, problem))
         return false;
-    Problem cause;
-    bool good = true, any = false;
-    while (good && lines_next(&reader)) {
-        Word first = word_before(reader.text, WHITE_SPACE);
-        if (first.length == 0 || first.text[0] == '#' || (!any && looks_like_title(reader.text)))
-            continue;
-        any = true;
-        good = visit_line(&reader, visitor, &cause) ||
-               fail(problem, "%s, line %ld: %s", reader.name, reader.number, cause.text);
-    }
-    if (good && !any)
-        good = fail(problem, "%s holds no position as FEN or EPD text in UTF-8", reader.name);
+    bool good = find_first_position(&reader, problem) && visit_positions(&reader, visitor, problem);
     return lines_close(&reader, problem) && good;
 }
