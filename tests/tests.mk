@@ -34,10 +34,11 @@ TEST_BUILD := $(BUILD)/tests
 ALL_UNIT_TESTS := $(patsubst tests/unit/%.c,%,$(wildcard tests/unit/test_*.c))
 UNIT_TESTS ?= $(ALL_UNIT_TESTS)
 SIMULATED := $(TEST_BUILD)/glissade-simulated
+MISHAP := $(if $(filter 1,$(CUDA)),$(TEST_BUILD)/glissade-mishap)
 SUPPORT := $(TEST_BUILD)/support.a
 WARP_SCENES := $(TEST_BUILD)/support/scenes_on_a_warp.o
 
-test-programs: $(EXE) $(SIMULATED) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
+test-programs: $(EXE) $(SIMULATED) $(MISHAP) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 
 # Test code takes longer to optimise than to run.
 $(TEST_BUILD)/%.o: private COMPILE += -O1
@@ -54,9 +55,15 @@ $(TEST_BUILD)/test_warp: $(TEST_BUILD)/support/scenes.o $(WARP_SCENES)
 $(ALL_UNIT_TESTS:%=$(TEST_BUILD)/%): $(TEST_BUILD)/%: $(TEST_BUILD)/unit/%.o $(ENGINE_OBJECTS) $(SUPPORT)
 	$(LINK) $(filter %.o,$^) $(SUPPORT) $(LIBRARIES) -lcmocka -o $@
 
+PROTOCOL_OBJECTS := $(filter-out %/main.o $(BUILD)/uci/commands/%,$(UCI_OBJECTS)) $(ENGINE_OBJECTS)
+
 $(SIMULATED): $(TEST_BUILD)/support/simulated_main.o $(TEST_BUILD)/support/simulated_device.o \
-		$(filter-out %/main.o $(BUILD)/uci/commands/%,$(UCI_OBJECTS)) $(ENGINE_OBJECTS)
+		$(PROTOCOL_OBJECTS)
 	$(LINK) $^ $(LIBRARIES) -o $@
+
+$(TEST_BUILD)/glissade-mishap: $(TEST_BUILD)/gpu/mishap_main.o $(TEST_BUILD)/gpu/mishaps.o \
+		$(GPU_OBJECTS) $(PROTOCOL_OBJECTS)
+	$(LINK) $^ $(LIBRARIES) $(GPU_LIBRARIES) -o $@
 
 # ---- Running them
 
@@ -64,8 +71,10 @@ check-unit: $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 	@failed=; for program in $^; do echo "$$program"; $$program || failed="$$failed $$program"; done; \
 		test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
-check-python: $(EXE) $(SIMULATED)
-	GLISSADE=$(abspath $(EXE)) GLISSADE_SIMULATED=$(abspath $(SIMULATED)) $(PYTHON) -m pytest -q $(PYTEST_FLAGS)
+check-python: $(EXE) $(SIMULATED) $(MISHAP)
+	GLISSADE=$(abspath $(EXE)) GLISSADE_SIMULATED=$(abspath $(SIMULATED)) \
+		GLISSADE_MISHAP=$(abspath $(MISHAP)) GLISSADE_SHARED=$(abspath $(SHARED)) \
+		GLISSADE_SANITIZED=$(if $(SANITIZE),1,0) $(PYTHON) -m pytest -q $(PYTEST_FLAGS)
 
 RUN_CASES = $(PYTHON) $(SHARED)/uci/run_cases.py $(SHARED)/uci/cases.jsonl
 

@@ -119,9 +119,9 @@ class Answer:
 class Client:
     """One running engine. Leaving the `with` block requires a clean exit and no spare bestmove."""
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, program=PROGRAM):
         self.process = subprocess.Popen(
-            [PROGRAM, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [program, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self._lines = queue.SimpleQueue()
         self._reader = threading.Thread(target=self._read_output, daemon=True)
