@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 # Guesses for the first generation, as shares of its play time.
 GUESSED_TRAINING_SHARE = 0.3
 GUESSED_OVERHEAD_SHARE = 0.25
+GUESSED_MATCH_SHARE = 0.1
 OVERHEAD_MARGIN = 1.3
 # The last generation shrinks or stretches within these factors, to use the time that is left.
 SHORTEST_GENERATION = 0.25
@@ -20,7 +21,7 @@ class Costs:
 
     play: float
     training: float
-    overhead: float  # loading, exporting and the match, which do not shrink with the rest
+    overhead: float  # loading, exporting and the last match, which do not shrink with the rest
 
 
 def play_seconds_within(seconds: float, costs: Costs) -> float | None:
@@ -37,6 +38,7 @@ class Budget:
         shares = 1 + GUESSED_TRAINING_SHARE + GUESSED_OVERHEAD_SHARE
         play = min(play_seconds, seconds / shares)
         self._costs = Costs(play, play * GUESSED_TRAINING_SHARE, play * GUESSED_OVERHEAD_SHARE)
+        self._match_seconds = play * GUESSED_MATCH_SHARE
 
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
@@ -49,4 +51,8 @@ class Budget:
         return max(self.seconds_left() - self._costs.overhead, SHORTEST_TRAINING_SECONDS)
 
     def measured(self, training: float, overhead: float) -> None:
-        self._costs = replace(self._costs, training=training, overhead=overhead * OVERHEAD_MARGIN)
+        overhead = (overhead + self._match_seconds) * OVERHEAD_MARGIN
+        self._costs = replace(self._costs, training=training, overhead=overhead)
+
+    def measured_match(self, seconds: float) -> None:
+        self._match_seconds = seconds

@@ -1,4 +1,8 @@
-"""Generations of play, training and testing, until the time is up."""
+"""Generations of play, training and testing, until the time is up.
+
+A new network plays the next generation at once, while the CPU plays its match against the best so
+far. Nearly all win, and a GPU that waited for the verdict would be idle for a tenth of the run.
+"""
 
 from __future__ import annotations
 
@@ -39,6 +43,7 @@ class Run:
     def __post_init__(self) -> None:
         self._budget = Budget(self.settings.minutes * 60, self.settings.play_seconds)
         self._trainer: Trainer | None = None
+        self._untested: Generation | None = None
 
     def run(self) -> None:
         first = generation = self.directory.next_generation()
@@ -48,18 +53,19 @@ class Run:
             generation += 1
         if generation == first:
             raise TrainingError("the time ran out before one generation was complete")
+        self._test_newest()
 
     def _run_generation(self, generation: int, play_seconds: float) -> bool:
         """Returns False if the time ran out during play."""
-        play_seed, training_seed, match_seed = self._seeds(generation)
+        play_seed, training_seed, _ = self._seeds(generation)
         planned_end = time.monotonic() + play_seconds
         data = self.directory.data(generation)
         earlier_data = self.directory.newest_data(self.settings.window)
+        player = self.directory.candidate(generation - 1) if self._untested else self.directory.best
         limits = ("--nodes", self.settings.play_nodes, "--seconds", f"{play_seconds:.2f}")
-        with self.engine.selfplay(
-            self.directory.best, "-o", data, "--seed", play_seed, *limits
-        ) as selfplay:
+        with self.engine.selfplay(player, "-o", data, "--seed", play_seed, *limits) as selfplay:
             trainer = self._trainer = self._trainer or self._start_trainer(earlier_data)
+            self._test_newest()
             overhead_start = max(planned_end, time.monotonic())
             played = selfplay.wait(self._budget.seconds_left())
         if played is None:
@@ -67,9 +73,8 @@ class Run:
 
         trainer.load(data)
         training, rounding_error = self._train(trainer, generation, training_seed)
-        match = self._test(generation, match_seed)
         total = self.directory.total_positions() + played.positions
-        self._conclude(Generation(generation, total, played, training, rounding_error, match))
+        self._untested = Generation(generation, total, played, training, rounding_error)
         overhead = time.monotonic() - overhead_start - training.seconds
         self._budget.measured(training.seconds, max(overhead, 0))
         return True
@@ -97,17 +102,24 @@ class Run:
         candidate = self.directory.candidate(generation)
         return training, export(trainer, training.weights, candidate, self.engine)
 
-    def _test(self, generation: int, seed: int) -> Games:
+    def _test_newest(self) -> None:
+        if self._untested is None:
+            return
+        started = time.monotonic()
+        generation = replace(self._untested, match=self._play_match(self._untested.number))
+        self._untested = None
+        self._budget.measured_match(time.monotonic() - started)
+        if generation.accepted:
+            self.directory.promote(generation.number)
+        self.directory.log(generation.log_entry())
+        print(generation.summary(), flush=True)
+
+    def _play_match(self, generation: int) -> Games:
+        *_, seed = self._seeds(generation)
         seconds = max(self._budget.seconds_left() * MATCH_TIME_SHARE, SHORTEST_MATCH_SECONDS)
-        with self.engine.selfplay(
+        with replace(self.engine, backend="cpu").selfplay(
             self.directory.candidate(generation),
             *("--opponent", self.directory.best, "--seed", seed, "--seconds", f"{seconds:.2f}"),
             *("--games", self.settings.test_games, "--nodes", self.settings.test_nodes),
         ) as match:
             return match.wait(self._budget.seconds_left()) or Games()
-
-    def _conclude(self, generation: Generation) -> None:
-        if generation.accepted:
-            self.directory.promote(generation.number)
-        self.directory.log(generation.log_entry())
-        print(generation.summary(), flush=True)

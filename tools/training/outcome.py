@@ -1,6 +1,6 @@
 """What training and a generation achieved, and how that is reported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from training.engine import Games
 from training.network import Weights
@@ -34,7 +34,7 @@ class Generation:
     played: Games
     training: Training
     rounding_error: float
-    match: Games
+    match: Games = field(default_factory=Games)
 
     @property
     def accepted(self) -> bool:

@@ -26,6 +26,6 @@ class RunSettings:
     play_seconds: float = 30.0
     play_nodes: int = 1000
     window: int = 100_000_000
-    test_games: int = 2000
+    test_games: int = 1000
     test_nodes: int = 1000
     device: str = "auto"
