@@ -308,7 +308,8 @@ void engine_wait(Engine *engine) {
 Evaluation engine_evaluate(const Engine *engine, const Board *board) {
     const NetworkFile *file = &engine->crew.network;
     Accumulator accumulator;
-    int raw = fastest_cpu_code()->evaluate(file->network, NULL, board, &accumulator, board);
+    int raw =
+        fastest_cpu_code()->evaluate(file->network, NULL, board, NO_MOVE, &accumulator, board);
     return (Evaluation){raw, normalised_centipawns(&file->win_model, board, raw),
                         chances_of(&file->win_model, board, raw)};
 }

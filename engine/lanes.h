@@ -1,7 +1,7 @@
 // The only place that knows whether code runs on one lane (a CPU thread) or on 32 (a GPU warp).
 //
 // Code written on top of this header keeps to three rules:
-//  - Outside FOR_LANES and lane_share(), every lane holds the same values and takes the same path.
+//  - Outside FOR_LANES and lanes_deal(), every lane holds the same values and takes the same path.
 //  - "Uniform" state (a Searcher and its frames) is written by all lanes alike, and only there.
 //  - All other memory is written by one lane, with lanes_sync() between a write and the reads of
 //    other lanes, before and after it.
@@ -19,6 +19,9 @@ typedef struct __attribute__((aligned(16))) {
     uint64_t first, second;
 } WordPair;
 
+// A word of any object, for copying it.
+typedef uint64_t __attribute__((may_alias)) AnyWord;
+
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 // ---- The processor: bit counting, and memory that other searchers use too.
@@ -35,6 +38,12 @@ typedef struct __attribute__((aligned(16))) {
 #define ONE_COPY static __device__ __noinline__
 #endif
 #define ROLLED _Pragma("unroll 1")
+#define UNROLLED _Pragma("unroll")
+// Says that a pointer, read from memory, leads neither to a searcher nor to a lane's own stack.
+template <typename Target> INLINE Target *outside(Target *pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
 // A table that lives in shared memory. A kernel fills it with LOAD_LOOKUP_TABLE before any use.
 #define LOOKUP_TABLE(type, name, size, ...)                                                        \
     static __device__ const type name##_SOURCE[size] = {__VA_ARGS__};                              \
@@ -50,8 +59,23 @@ INLINE int bit_count(uint64_t bits) {
 INLINE int lowest_bit(uint64_t bits) {
     return __popcll(~bits & (bits - 1));
 }
+// These are written as the instructions themselves, of which the compiler would make many more.
 INLINE int highest_bit(uint64_t bits) {
-    return 63 - __clzll((long long)bits);
+    int index;
+    asm("bfind.u64 %0, %1;" : "=r"(index) : "l"(bits));
+    return index;
+}
+INLINE int highest_bit32(uint32_t bits) {
+    int index;
+    asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits));
+    return index;
+}
+INLINE uint32_t bits_from(uint64_t bits, int first) {
+    uint32_t low;
+    asm("{ .reg .u64 all; shr.u64 all, %1, %2; cvt.u32.u64 %0, all; }"
+        : "=r"(low)
+        : "l"(bits), "r"(first));
+    return low;
 }
 INLINE uint64_t multiply_high(uint64_t a, uint64_t b) {
     return __umul64hi(a, b);
@@ -67,25 +91,25 @@ INLINE void shared_store16(int16_t *at, int value) {
     __stcg(at, (int16_t)value);
 }
 INLINE uint32_t shared_load32(const uint32_t *at) {
-    return *(const volatile uint32_t *)at;
+    return *(const volatile uint32_t *)outside(at);
 }
 INLINE void shared_store32(uint32_t *at, uint32_t value) {
-    *(volatile uint32_t *)at = value;
+    *(volatile uint32_t *)outside(at) = value;
 }
 INLINE uint64_t shared_load64(const uint64_t *at) {
-    return *(const volatile uint64_t *)at;
+    return *(const volatile uint64_t *)outside(at);
 }
 INLINE void shared_store64(uint64_t *at, uint64_t value) {
-    *(volatile uint64_t *)at = value;
+    *(volatile uint64_t *)outside(at) = value;
 }
 INLINE uint32_t shared_add32(uint32_t *at, uint32_t value) {
-    return atomicAdd(at, value);
+    return atomicAdd(outside(at), value);
 }
 INLINE uint32_t shared_swap32(uint32_t *at, uint32_t value) {
-    return atomicExch(at, value);
+    return atomicExch(outside(at), value);
 }
 INLINE uint64_t shared_add64(uint64_t *at, uint64_t value) {
-    return atomicAdd((unsigned long long *)at, value);
+    return atomicAdd((unsigned long long *)outside(at), value);
 }
 
 INLINE WordPair shared_load_pair(const WordPair *at) {
@@ -124,6 +148,8 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 #define INLINE static inline __attribute__((always_inline, unused))
 #define ONE_COPY INLINE
 #define ROLLED
+#define UNROLLED _Pragma("GCC unroll 8")
+#define outside(pointer) (pointer)
 #define LOOKUP_TABLE(type, name, size, ...) static const type name[size] = {__VA_ARGS__}
 
 INLINE int bit_count(uint64_t bits) {
@@ -134,6 +160,12 @@ INLINE int lowest_bit(uint64_t bits) {
 }
 INLINE int highest_bit(uint64_t bits) {
     return 63 ^ __builtin_clzll(bits);
+}
+INLINE int highest_bit32(uint32_t bits) {
+    return 31 ^ __builtin_clz(bits);
+}
+INLINE uint32_t bits_from(uint64_t bits, int first) {
+    return (uint32_t)(bits >> first);
 }
 INLINE uint64_t multiply_high(uint64_t a, uint64_t b) {
     return (uint64_t)((__uint128_t)a * b >> 64);
@@ -198,6 +230,8 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 
 // ---- The lanes: who am I, and what do all of us hold together?
 
+enum { NO_BIT = -1 };
+
 #if defined(SIMULATED_LANES) || (defined(__CUDACC__) && !defined(SINGLE_LANE))
 
 #define LANES 32
@@ -212,6 +246,19 @@ INLINE void lanes_sync(void) {
     lanes_read(0, 0);
 }
 
+// The value of the lane `span` below this one, or 0 if there is none.
+INLINE uint32_t lanes_read_below(uint32_t value, int span) {
+    uint32_t lower = lanes_read(value, (lane_id() - span) & (LANES - 1));
+    return lane_id() >= span ? lower : 0;
+}
+
+// The place of the nth bit on lane n, or NO_BIT.
+INLINE int lanes_nth_bit(uint64_t set) {
+    for (int skip = lane_id(); skip > 0; skip--)
+        set &= set - 1;
+    return set ? lowest_bit(set) : NO_BIT;
+}
+
 #else
 
 #define ALL_LANES 0xFFFFFFFFU
@@ -224,6 +271,30 @@ INLINE uint32_t lanes_read(uint32_t value, int source) {
 }
 INLINE void lanes_sync(void) {
     __syncwarp();
+}
+
+INLINE uint32_t lanes_read_below(uint32_t value, int span) {
+    asm volatile("{ .reg .pred exists; shfl.sync.up.b32 %0|exists, %0, %1, 0, -1;"
+                 "  selp.b32 %0, %0, 0, exists; }"
+                 : "+r"(value)
+                 : "r"(span));
+    return value;
+}
+
+// Each lane looks at two bits, and posts their places to the lanes that are to have them.
+ONE_COPY int lanes_nth_bit(uint64_t set) {
+    const int most_threads = 1024;
+    static __shared__ uint8_t posted[most_threads];
+    uint8_t *ours = posted + threadIdx.x / LANES * LANES;
+    uint32_t low = (uint32_t)set, high = (uint32_t)(set >> 32), mine = 1U << lane_id();
+    if (low & mine)
+        ours[__popc(low & (mine - 1))] = (uint8_t)lane_id();
+    if (high & mine)
+        ours[__popc(low) + __popc(high & (mine - 1))] = (uint8_t)(lane_id() + 32);
+    lanes_sync();
+    int place = lane_id() < bit_count(set) ? posted[threadIdx.x] : NO_BIT;
+    lanes_sync();
+    return place;
 }
 
 #endif
@@ -267,34 +338,17 @@ INLINE uint32_t lanes_or(uint32_t value) {
 // The sum of the values of all lower lanes.
 INLINE uint32_t lanes_sum_before(uint32_t value) {
     uint32_t sum = value;
-    for (int span = 1; span < LANES; span *= 2) {
-        uint32_t lower = lanes_read(sum, (lane_id() - span) & (LANES - 1));
-        sum += lane_id() >= span ? lower : 0;
-    }
+    for (int span = 1; span < LANES; span *= 2)
+        sum += lanes_read_below(sum, span);
     return sum - value;
 }
 
-// Deals out a set of at most 32 bits: lane n gets the nth one, found by halving.
-ONE_COPY uint64_t lane_share(uint64_t set) {
-    int skip = lane_id(), low_count = bit_count((uint32_t)set);
-    int at = skip >= low_count ? 32 : 0;
-    uint32_t bits = (uint32_t)(set >> at);
-    skip -= at ? low_count : 0;
-    for (int span = 16; span > 0; span /= 2) {
-        int below = bit_count(bits & ((1U << span) - 1));
-        if (skip >= below) {
-            skip -= below;
-            bits >>= span;
-            at += span;
-        }
-    }
-    return (uint64_t)(skip == 0 ? bits & 1 : 0) << at;
-}
-
-// True while any lane has more of its share to work on. Here a share is one bit: never.
-INLINE bool lanes_share_remains(uint64_t rest) {
-    (void)rest;
-    return false;
+// Takes up to one bit for each lane from a set of at most 32, which must not be empty. Returns the
+// place of this lane's bit, or NO_BIT.
+INLINE int lanes_deal(uint64_t *set) {
+    int place = lanes_nth_bit(*set);
+    *set = 0;
+    return place;
 }
 
 #else
@@ -314,11 +368,11 @@ INLINE uint32_t lanes_max(uint32_t value) {
 INLINE uint32_t lanes_or(uint32_t value) {
     return value;
 }
-INLINE uint64_t lane_share(uint64_t set) {
-    return set;
-}
-INLINE bool lanes_share_remains(uint64_t rest) {
-    return rest != 0;
+
+INLINE int lanes_deal(uint64_t *set) {
+    int place = lowest_bit(*set);
+    *set &= *set - 1;
+    return place;
 }
 
 INLINE uint32_t lanes_read(uint32_t value, int source) {
@@ -333,11 +387,15 @@ INLINE uint32_t lanes_sum_before(uint32_t value) {
 
 #endif
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared here
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
 #define FOR_LANES(index, count)                                                                    \
     ROLLED                                                                                         \
     for (int index = lane_id(); index < (count); index += LANES)
+// NOLINTEND(bugprone-macro-parentheses)
 
+INLINE bool was_dealt(int place) {
+    return LANES == 1 || place != NO_BIT;
+}
 INLINE bool is_first_lane(void) {
     return lane_id() == 0;
 }

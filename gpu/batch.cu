@@ -6,16 +6,15 @@
 static __global__ void __launch_bounds__(SOLO_BLOCK_WARPS *LANES, 1)
     batch_kernel(SoloMemory memory, Network network, Batch *batch, BatchSeat *seats) {
     LOAD_LOOKUP_TABLE(SQUARE_MASKS);
-    uint64_t started = nanoseconds_now();
+    Launch launch = {nanoseconds_now(), 0, true};
     Searcher *searcher = resume_solo(&memory);
     BatchSeat seat = seats[warp_number()];
     searcher->network = network;
-    unsigned turn = 0;
-    for (bool working = true; next_turn_together(working, &turn, started);) {
-        working = working && batch_continue(batch, &seat, searcher);
-        if (working)
-            search_advance(searcher, searcher->nodes + 1);
-    }
+    const uint64_t node_limit = batch->limits.nodes;
+    do {
+        if (needs_its_owner(&launch, searcher, node_limit))
+            launch.working = batch_continue(batch, &seat, searcher);
+    } while (search_one_round(&launch, searcher));
     seats[warp_number()] = seat;
     copy_searcher(&memory.searchers[warp_number()], searcher);
 }

@@ -13,7 +13,7 @@ typedef struct {
 static __global__ void __launch_bounds__(SOLO_BLOCK_WARPS *LANES, 1)
     selfplay_kernel(SoloMemory memory, SelfplayPlan plan, Player *players, Ledger *ledger) {
     LOAD_LOOKUP_TABLE(SQUARE_MASKS);
-    uint64_t started = nanoseconds_now();
+    Launch launch = {nanoseconds_now(), 0, true};
     Searcher *searcher = resume_solo(&memory);
     Player *player = &players[warp_number()];
     for (int mind = 0; mind < memory.minds; mind++) {
@@ -22,13 +22,11 @@ static __global__ void __launch_bounds__(SOLO_BLOCK_WARPS *LANES, 1)
             player->histories[mind] = solo_histories(&memory, mind);
         }
     }
-    unsigned turn = 0;
-    for (bool working = true; next_turn_together(working, &turn, started);) {
-        working =
-            working && selfplay_continue(player, &plan, searcher, &ledger->tally, &ledger->buffer);
-        if (working)
-            search_advance(searcher, searcher->nodes + 1);
-    }
+    do {
+        if (needs_its_owner(&launch, searcher, selfplay_node_limit(&plan)))
+            launch.working =
+                selfplay_continue(player, &plan, searcher, &ledger->tally, &ledger->buffer);
+    } while (search_one_round(&launch, searcher));
     if (is_first_lane() && player->state == PLAYER_RETIRED)
         shared_add32(&ledger->retired, 1);
     copy_searcher(&memory.searchers[warp_number()], searcher);

@@ -4,7 +4,7 @@
 #define SOLO_ONLY
 #include "gpu/warp.cuh"
 
-enum { SOLO_BLOCK_WARPS = 24 };
+enum { SOLO_BLOCK_WARPS = 32, ROUNDS_PER_LOOK = 16 }; // at the time
 
 // Each array has a part for every warp. A mind is a table with its histories.
 typedef struct {
@@ -40,6 +40,34 @@ INLINE Searcher *resume_solo(const SoloMemory *memory) {
         searcher->ply_limit = memory->ply_limit;
     }
     return searcher;
+}
+
+typedef struct {
+    uint64_t started;
+    unsigned rounds;
+    bool working; // this warp
+} Launch;
+
+INLINE bool needs_its_owner(const Launch *launch, const Searcher *searcher, uint64_t node_limit) {
+    return RARELY(!is_node_step(searcher->step) || is_out_of_nodes(searcher, node_limit)) &&
+           launch->working;
+}
+
+// The search's code is twice the size of a processor's instruction cache. So a block's warps take
+// each part of a round together, and fetch it once between them. Returns false, to all alike, when
+// the launch should end.
+INLINE bool search_one_round(Launch *launch, Searcher *searcher) {
+    int step = launch->working ? begin_if_due(searcher, searcher->step) : (int)STEP_FINISHED;
+    bool late = ++launch->rounds % ROUNDS_PER_LOOK == 0 && !time_remains(launch->started);
+    step = open_node(searcher, step);
+    bool more = __syncthreads_or(launch->working && !late);
+    step = choose_move(searcher, step);
+    __syncthreads();
+    step = report_if_due(searcher, go_down(searcher, step));
+    if (launch->working)
+        searcher->step = step;
+    __syncthreads();
+    return more;
 }
 
 static inline size_t solo_shared_bytes(const SoloMemory *memory) {

@@ -13,7 +13,8 @@ enum {
     FILE_LINE,
     DIAGONAL_LINE,
     ANTIDIAGONAL_LINE,
-    KNIGHT_STEPS,
+    PAWN_STEPS, // White's captures, then Black's
+    KNIGHT_STEPS = PAWN_STEPS + 2,
     KING_STEPS,
     MASK_KINDS
 };
@@ -34,6 +35,8 @@ enum {
 #define ANTIDIAGONAL_MASK(s) WITHOUT(SHIFTED(0x0102040810204080ULL, 8 * ((s) / 8 + (s) % 8 - 7)), s)
 #define KNIGHT_MASK(s) (SHIFTED(0x0A1100110AULL, (s)-18) & FILES_NEAR(s)) // the pattern of c3
 #define KING_MASK(s) (SHIFTED(0x070507ULL, (s)-9) & FILES_NEAR(s))        // the pattern of b2
+#define WHITE_PAWN_MASK(s) (SHIFTED(0x050000ULL, (s)-9) & FILES_NEAR(s))
+#define BLACK_PAWN_MASK(s) (SHIFTED(0x000005ULL, (s)-9) & FILES_NEAR(s))
 #define FOUR(mask, s) mask(s), mask((s) + 1), mask((s) + 2), mask((s) + 3)
 #define SIXTEEN(mask, s)                                                                           \
     FOUR(mask, s), FOUR(mask, (s) + 4), FOUR(mask, (s) + 8), FOUR(mask, (s) + 12)
@@ -41,7 +44,8 @@ enum {
 
 LOOKUP_TABLE(Bitboard, SQUARE_MASKS, MASK_KINDS *SQUARES, EACH_SQUARE(RANK_MASK),
              EACH_SQUARE(FILE_MASK), EACH_SQUARE(DIAGONAL_MASK), EACH_SQUARE(ANTIDIAGONAL_MASK),
-             EACH_SQUARE(KNIGHT_MASK), EACH_SQUARE(KING_MASK));
+             EACH_SQUARE(WHITE_PAWN_MASK), EACH_SQUARE(BLACK_PAWN_MASK), EACH_SQUARE(KNIGHT_MASK),
+             EACH_SQUARE(KING_MASK));
 
 INLINE Bitboard square_mask(int kind, int square) {
     return SQUARE_MASKS[kind * SQUARES + square];
@@ -50,7 +54,7 @@ INLINE Bitboard square_bit(int square) {
     return 1ULL << square;
 }
 INLINE bool has_square(Bitboard set, int square) {
-    return set >> square & 1;
+    return bits_from(set, square) & 1;
 }
 INLINE bool has_several(Bitboard set) {
     return (set & (set - 1)) != 0;
@@ -83,19 +87,17 @@ INLINE Bitboard slide(int line_kind, int square, Bitboard occupied) {
     return (under_lower_blocker ^ through_upper_blocker) & line;
 }
 
-INLINE Bitboard rook_attacks(int square, Bitboard occupied) {
-    return slide(RANK_LINE, square, occupied) | slide(FILE_LINE, square, occupied);
-}
+enum { SLIDES_STRAIGHT = 1, SLIDES_DIAGONALLY = 2 };
 
-INLINE Bitboard bishop_attacks(int square, Bitboard occupied) {
-    return slide(DIAGONAL_LINE, square, occupied) | slide(ANTIDIAGONAL_LINE, square, occupied);
-}
-
-// A bishop's attacks among `diagonal`, with a rook's among `straight`.
-ONE_COPY Bitboard slider_attacks(int square, Bitboard occupied, Bitboard diagonal,
-                                 Bitboard straight) {
-    Bitboard attacks = diagonal ? bishop_attacks(square, occupied) & diagonal : 0;
-    return straight ? attacks | (rook_attacks(square, occupied) & straight) : attacks;
+// One loop serves both ways of sliding, so that lanes with rooks and with bishops run together.
+ONE_COPY Bitboard slider_attacks(int square, Bitboard occupied, int ways) {
+    Bitboard attacks = 0;
+    ROLLED
+    for (; ways; ways &= ways - 1) {
+        int first_line = ways & SLIDES_STRAIGHT ? RANK_LINE : DIAGONAL_LINE;
+        attacks |= slide(first_line, square, occupied) | slide(first_line + 1, square, occupied);
+    }
+    return attacks;
 }
 
 INLINE Bitboard rook_lines(int square) {
@@ -109,6 +111,9 @@ INLINE Bitboard knight_attacks(int square) {
 }
 INLINE Bitboard king_attacks(int square) {
     return square_mask(KING_STEPS, square);
+}
+INLINE Bitboard pawn_steps(int side, int square) {
+    return square_mask(PAWN_STEPS + side, square);
 }
 INLINE Bitboard advance(int side, Bitboard set) {
     return side == WHITE ? set << 8 : set >> 8;
@@ -134,5 +139,5 @@ INLINE Bitboard square_range(int a, int b) {
 
 // The squares strictly between two aligned squares.
 INLINE Bitboard between(int a, int b) {
-    return line_through(a, b) & square_range(a, b) & ~square_bit(b);
+    return line_through(a, b) & ((~1ULL << a) ^ (~1ULL << b)) & ~square_bit(b);
 }

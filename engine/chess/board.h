@@ -6,7 +6,7 @@
 // A type's three bits are its bits in the first three planes of a board.
 enum { NO_PIECE, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, PIECE_TYPES };
 enum { BLACK_PLANE = 3, PLANES = 4 };
-enum { FIFTY_MOVE_PLIES = 100, MAX_PIECES = 32 };
+enum { FIFTY_MOVE_PLIES = 100, MAX_PIECES = 32, PIECE_SQUARES = 2 * 6 * SQUARES };
 
 typedef struct {
     Bitboard planes[PLANES];
@@ -63,8 +63,14 @@ INLINE Bitboard straight_sliders(const Board *board) {
 }
 
 INLINE int type_at(const Board *board, int square) {
-    return has_square(board->planes[0], square) | has_square(board->planes[1], square) << 1 |
-           has_square(board->planes[2], square) << 2;
+    uint32_t two_bits =
+        (bits_from(board->planes[0], square) & 1) + 2 * bits_from(board->planes[1], square);
+    return (int)(((two_bits & 3) + 4 * bits_from(board->planes[2], square)) & 7);
+}
+
+// Numbers a piece on a square, from 0 to PIECE_SQUARES - 1. The side is the bit above the square.
+INLINE unsigned piece_square(int side, int type, int square) {
+    return (unsigned)((2 * (type - PAWN) + side) * SQUARES + square);
 }
 
 INLINE int side_at(const Board *board, int square) {
@@ -96,27 +102,41 @@ INLINE int passed_pawn_square(int target) {
 }
 
 INLINE int captured_type(const Board *board, Move move) {
-    int kind = move_kind(move);
-    return kind == EN_PASSANT ? PAWN : kind == CASTLING ? NO_PIECE : type_at(board, move_to(move));
+    int kind = move_kind(move), on_target = type_at(board, move_to(move));
+    return kind == EN_PASSANT ? PAWN : kind == CASTLING ? NO_PIECE : on_target;
 }
 
 // Captures and queen promotions: the moves that quiescence looks at.
 INLINE bool is_noisy(const Board *board, Move move) {
-    return move_kind(move) == EN_PASSANT || move_kind(move) == QUEEN_PROMOTION ||
-           has_square(side_pieces(board, !board->side), move_to(move));
+    const unsigned always = 1 << EN_PASSANT | 1 << QUEEN_PROMOTION, never = 1 << CASTLING;
+    unsigned kinds = has_square(occupied_squares(board), move_to(move)) ? ~never : always;
+    return kinds >> move_kind(move) & 1;
+}
+
+INLINE Bitboard piece_attacks(int side, int type, int square, Bitboard occupied) {
+    const int ways_by_type = SLIDES_DIAGONALLY << 2 * BISHOP | SLIDES_STRAIGHT << 2 * ROOK |
+                             (SLIDES_STRAIGHT | SLIDES_DIAGONALLY) << 2 * QUEEN;
+    int ways = ways_by_type >> 2 * type & 3;
+    if (ways)
+        return slider_attacks(square, occupied, ways);
+    return square_mask(type == PAWN     ? PAWN_STEPS + side
+                       : type == KNIGHT ? KNIGHT_STEPS
+                                        : KING_STEPS,
+                       square);
 }
 
 // Pieces of both sides that attack `square`, given these blockers.
 INLINE Bitboard attackers_of(const Board *board, int square, Bitboard occupied) {
-    Bitboard target = square_bit(square), black = board->planes[BLACK_PLANE];
+    Bitboard black = board->planes[BLACK_PLANE];
     Bitboard pawn_squares =
-        (pawn_attacks(WHITE, target) & black) | (pawn_attacks(BLACK, target) & ~black);
+        (pawn_steps(WHITE, square) & black) | (pawn_steps(BLACK, square) & ~black);
+    Bitboard straight = rook_lines(square) & straight_sliders(board) & occupied;
+    Bitboard diagonal = bishop_lines(square) & diagonal_sliders(board) & occupied;
+    int ways = (straight ? SLIDES_STRAIGHT : 0) | (diagonal ? SLIDES_DIAGONALLY : 0);
     return (pawn_squares & type_pieces(board, PAWN)) |
            (knight_attacks(square) & type_pieces(board, KNIGHT)) |
            (king_attacks(square) & type_pieces(board, KING)) |
-           slider_attacks(square, occupied,
-                          bishop_lines(square) & diagonal_sliders(board) & occupied,
-                          rook_lines(square) & straight_sliders(board) & occupied);
+           (slider_attacks(square, occupied, ways) & (straight | diagonal));
 }
 
 INLINE void clear_squares(Board *board, Bitboard squares) {
@@ -127,7 +147,7 @@ INLINE void clear_squares(Board *board, Bitboard squares) {
 INLINE void put_piece(Board *board, int side, int type, int square) {
     int code = side << BLACK_PLANE | type;
     for (int plane = 0; plane < PLANES; plane++)
-        board->planes[plane] |= (Bitboard)(code >> plane & 1) << square;
+        board->planes[plane] |= code >> plane & 1 ? square_bit(square) : 0;
 }
 
 // Records the en-passant captures on `target` that are legal. Deciding that here, once, keeps the
@@ -159,19 +179,20 @@ INLINE Board board_after(const Board *board, Move move) {
     int side = board->side, from = move_from(move), to = move_to(move), kind = move_kind(move);
     int type = type_at(board, from);
     Bitboard touched = square_bit(from) | square_bit(to);
+    bool irreversible = (type == PAWN) | has_square(occupied_squares(board), to);
 
-    if (type == PAWN || has_square(side_pieces(board, !side), to))
-        next.halfmoves = 0;
-    next.castling &= ~(castling_rights_of(touched) | (type == KING ? RANK_1 << 8 * side : 0));
+    next.castling &= ~(castling_rights_of(touched) | (type == KING ? 0xFF << 8 * side : 0));
     clear_squares(&next, touched);
     if (RARELY(kind == CASTLING)) {
         put_piece(&next, side, ROOK, castled_rook_square(from, to));
         to = castled_king_square(from, to);
+        irreversible = false;
     } else if (RARELY(kind == EN_PASSANT)) {
         clear_squares(&next, square_bit(passed_pawn_square(to)));
     }
+    next.halfmoves = irreversible ? 0 : next.halfmoves;
     put_piece(&next, side, kind >= PROMOTION ? promoted_type(move) : type, to);
-    if (type == PAWN && (from ^ to) == 16)
+    if (RARELY(type == PAWN && (from ^ to) == 16))
         allow_en_passant(&next, passed_pawn_square(to));
     return next;
 }
@@ -179,7 +200,7 @@ INLINE Board board_after(const Board *board, Move move) {
 // No sequence of legal moves can mate: a lone minor piece, or only bishops on one colour.
 INLINE bool is_insufficient_material(const Board *board) {
     Bitboard others = occupied_squares(board) & ~type_pieces(board, KING);
-    if (others & ~board->planes[1]) // a pawn, a rook or a queen
+    if (!RARELY(others == (others & board->planes[1]))) // a pawn, a rook or a queen
         return false;
     if (!has_several(others))
         return true;

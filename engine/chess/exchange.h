@@ -10,15 +10,16 @@ INLINE int exchange_value(int type) {
     return 25 * (int)(quarter_pawns >> 8 * type & 0xFF);
 }
 
+// Types are numbered by value, so the planes narrow the pieces down, the highest bit first.
 INLINE int cheapest_type(const Board *board, Bitboard pieces, Bitboard *found) {
-    int cheapest = KING;
-    *found = pieces;
-    for (int type = QUEEN; type >= PAWN; type--) {
-        Bitboard of_type = pieces & type_pieces(board, type);
-        cheapest = of_type ? type : cheapest;
-        *found = of_type ? of_type : *found;
+    int type = 0;
+    for (int plane = BLACK_PLANE - 1; plane >= 0; plane--) {
+        Bitboard lower = pieces & ~board->planes[plane];
+        type |= lower ? 0 : 1 << plane;
+        pieces = lower ? lower : pieces;
     }
-    return cheapest;
+    *found = pieces;
+    return type;
 }
 
 // Plays out the recaptures on `square`, the opponent first. `at_stake` is what the opponent gains,
@@ -43,17 +44,19 @@ INLINE bool wins_recaptures(const Board *board, int square, Bitboard occupied, i
 
 // Whether the move gains at least `threshold`. Pins and later promotions are ignored.
 ONE_COPY bool exchange_reaches(const Board *board, Move move, int threshold) {
-    if (move_kind(move) == CASTLING)
-        return threshold <= 0;
-    int from = move_from(move), to = move_to(move), promoted = promoted_type(move);
-    int spare = exchange_value(captured_type(board, move)) - threshold;
-    if (promoted)
-        spare += exchange_value(promoted) - exchange_value(PAWN);
-    int at_stake = exchange_value(promoted ? promoted : type_at(board, from)) - spare;
+    int from = move_from(move), to = move_to(move), mover = type_at(board, from);
+    int spare = exchange_value(type_at(board, to)) - threshold;
+    Bitboard occupied = occupied_squares(board) & ~square_bit(from);
+    if (RARELY(move_kind(move) != PLAIN)) {
+        if (move_kind(move) == CASTLING)
+            return threshold <= 0;
+        bool passant = move_kind(move) == EN_PASSANT;
+        mover = passant ? PAWN : promoted_type(move);
+        spare += exchange_value(mover) - (passant ? 0 : exchange_value(PAWN));
+        occupied ^= passant ? square_bit(passed_pawn_square(to)) : 0;
+    }
+    int at_stake = exchange_value(mover) - spare;
     if (spare < 0 || at_stake <= 0)
         return spare >= 0;
-    Bitboard occupied = occupied_squares(board) & ~square_bit(from) & ~square_bit(to);
-    if (move_kind(move) == EN_PASSANT)
-        occupied ^= square_bit(passed_pawn_square(to));
     return wins_recaptures(board, to, occupied, at_stake);
 }

@@ -29,12 +29,12 @@ INLINE uint64_t rotate_left(uint64_t bits, int by) {
     return bits << by | bits >> (64 - by);
 }
 
-// A quick, weaker key of the pieces on some squares. Use its high bits.
+// A quick, weaker key of the pieces on some squares. Multiply it, and use the high bits.
 INLINE uint64_t partial_key(const Board *board, Bitboard squares) {
     uint64_t mixed = (board->planes[0] & squares) ^ rotate_left(board->planes[1] & squares, 19) ^
                      rotate_left(board->planes[2] & squares, 38) ^
                      rotate_left(board->planes[3] & squares, 51);
-    return (mixed ^ mixed >> 29) * HASH_ROOT_3;
+    return mixed ^ mixed >> 29;
 }
 
 INLINE uint64_t next_random(uint64_t *state) {

@@ -12,6 +12,7 @@ typedef uint32_t ListedMove;
 // What restricts the side to move.
 typedef struct {
     Bitboard checkers, pinned;
+    int64_t king; // its square; wide, so that the struct has no padding
 } Checks;
 
 INLINE Checks find_checks(const Board *board) {
@@ -20,10 +21,10 @@ INLINE Checks find_checks(const Board *board) {
     Bitboard snipers = theirs & ((bishop_lines(king) & diagonal_sliders(board)) |
                                  (rook_lines(king) & straight_sliders(board)));
     Checks checks;
+    checks.king = king;
     checks.pinned = 0;
-    checks.checkers =
-        theirs & ((knight_attacks(king) & type_pieces(board, KNIGHT)) |
-                  (pawn_attacks(board->side, square_bit(king)) & type_pieces(board, PAWN)));
+    checks.checkers = theirs & ((knight_attacks(king) & type_pieces(board, KNIGHT)) |
+                                (pawn_steps(board->side, king) & type_pieces(board, PAWN)));
     ROLLED
     while (snipers) {
         int sniper = pop_square(&snipers);
@@ -34,24 +35,40 @@ INLINE Checks find_checks(const Board *board) {
     return checks;
 }
 
-// The attacks of a knight, bishop, rook or queen.
-INLINE Bitboard officer_attacks(const Board *board, int square, Bitboard occupied) {
-    if (has_square(type_pieces(board, KNIGHT), square))
-        return knight_attacks(square);
-    return slider_attacks(square, occupied, has_square(diagonal_sliders(board), square) ? ~0ULL : 0,
-                          has_square(straight_sliders(board), square) ? ~0ULL : 0);
+// A warp deals out all of a side's pieces in one round. A lone lane has a round for each type,
+// which spares it the branches on the type. So the order of the moves differs between the two.
+// NOLINTBEGIN(bugprone-macro-parentheses): `round` is declared here
+#define FOR_ROUNDS(round)                                                                          \
+    UNROLLED for (int round = LANES == 1 ? PAWN : KING; round <= KING; round++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+INLINE Bitboard pieces_of_round(const Board *board, int round) {
+    return LANES == 1 ? type_pieces(board, round) : ~0ULL;
+}
+INLINE int type_in_round(const Board *board, int round, int square) {
+    return LANES == 1 ? round : type_at(board, square);
+}
+
+// A lone lane does some things faster for all pawns as a set. With a lane each they cost nothing.
+INLINE Bitboard pawns_done_together(const Board *board) {
+    return LANES == 1 ? type_pieces(board, PAWN) : 0;
 }
 
 // Every square that the opponent attacks, seeing through the king of the side to move.
 INLINE Bitboard find_threats(const Board *board) {
-    Bitboard theirs = side_pieces(board, !board->side);
-    Bitboard pawns = type_pieces(board, PAWN), kings = type_pieces(board, KING);
-    Bitboard occupied = occupied_squares(board) & ~(kings & ~theirs), threats = 0;
-    ROLLED
-    for (Bitboard officers = lane_share(theirs & ~pawns & ~kings); officers;)
-        threats |= officer_attacks(board, pop_square(&officers), occupied);
-    return lanes_or64(threats) | pawn_attacks(!board->side, theirs & pawns) |
-           king_attacks(lowest_bit(theirs & kings));
+    int enemy = !board->side;
+    Bitboard theirs = side_pieces(board, enemy), pawns = theirs & pawns_done_together(board);
+    Bitboard occupied = occupied_squares(board) & ~(type_pieces(board, KING) & ~theirs);
+    Bitboard threats = pawn_attacks(enemy, pawns);
+    FOR_ROUNDS (round) {
+        for (Bitboard rest = theirs & ~pawns & pieces_of_round(board, round); rest;) {
+            int square = lanes_deal(&rest);
+            if (was_dealt(square))
+                threats |=
+                    piece_attacks(enemy, type_in_round(board, round, square), square, occupied);
+        }
+    }
+    return lanes_or64(threats);
 }
 
 // Where pieces other than the king may go at all: in check, onto the checker or in its way.
@@ -64,12 +81,12 @@ INLINE Bitboard open_targets(const Board *board, Checks checks, int king) {
     return checks.checkers | (slides ? between(king, lowest_bit(checks.checkers)) : 0);
 }
 
-INLINE Bitboard pawn_targets(const Board *board, int from) {
-    int side = board->side;
-    Bitboard ahead = advance(side, square_bit(from)), empty = ~occupied_squares(board);
-    Bitboard third_rank = RANK_1 << relative_square(side, 16);
-    return (ahead & empty) | (advance(side, ahead & empty & third_rank) & empty) |
-           (beside(ahead) & side_pieces(board, !side));
+INLINE Bitboard pawn_pushes(int side, int from, Bitboard occupied) {
+    const int second_rank = 1;
+    int step = side == WHITE ? 8 : -8;
+    Bitboard single = square_bit(from + step) & ~occupied;
+    bool may_go_on = single && rank_of(relative_square(side, from)) == second_rank;
+    return may_go_on ? single | (square_bit(from + 2 * step) & ~occupied) : single;
 }
 
 // Everything that the targets of one piece depend on.
@@ -80,7 +97,7 @@ typedef struct {
 
 INLINE Restrictions find_restrictions(const Board *board, Checks checks, Bitboard threats) {
     Restrictions limits;
-    limits.king = king_square(board, board->side);
+    limits.king = (int)checks.king;
     limits.open = open_targets(board, checks, limits.king);
     limits.pinned = checks.pinned;
     limits.threats = threats;
@@ -88,41 +105,50 @@ INLINE Restrictions find_restrictions(const Board *board, Checks checks, Bitboar
 }
 
 // The legal targets of the piece on `from`, leaving out castling and en passant.
-INLINE Bitboard legal_targets(const Board *board, const Restrictions *limits, int from) {
-    if (from == limits->king)
-        return king_attacks(from) & ~side_pieces(board, board->side) & ~limits->threats;
-    Bitboard targets = has_square(type_pieces(board, PAWN), from)
-                           ? pawn_targets(board, from)
-                           : officer_attacks(board, from, occupied_squares(board));
+INLINE Bitboard legal_targets(const Board *board, const Restrictions *limits, int type, int from) {
+    Bitboard occupied = occupied_squares(board);
+    Bitboard targets = piece_attacks(board->side, type, from, occupied);
+    if (type == PAWN)
+        targets = (targets & occupied) | pawn_pushes(board->side, from, occupied);
     if (RARELY(has_square(limits->pinned, from)))
         targets &= line_through(limits->king, from);
-    return targets & limits->open;
+    return targets &
+           (type == KING ? ~side_pieces(board, board->side) & ~limits->threats : limits->open);
+}
+
+// The files from one square to another, both included.
+INLINE uint32_t file_range(int a, int b) {
+    return (2U << max_int(file_of(a), file_of(b))) - (1U << min_int(file_of(a), file_of(b)));
 }
 
 // The rooks with which the side to move can castle now.
 INLINE Bitboard castling_partners(const Board *board, const Restrictions *limits) {
-    Bitboard partners = 0;
-    int king = limits->king;
+    int king = limits->king, corner = relative_square(board->side, 0);
+    uint32_t partners = 0,
+             blockers = bits_from(occupied_squares(board), corner) ^ 1U << file_of(king);
     // A pinned rook stands between its king and a slider on the back rank (Chess960 only).
+    uint32_t rooks =
+        board->castling >> 8 * board->side & RANK_1 & ~bits_from(limits->pinned, corner);
     ROLLED
-    for (Bitboard rooks = castling_rooks(board) & side_pieces(board, board->side) & ~limits->pinned;
-         rooks;) {
-        int rook = pop_square(&rooks);
-        Bitboard king_path = square_range(king, castled_king_square(king, rook));
-        Bitboard rook_path = square_range(rook, castled_rook_square(king, rook));
-        Bitboard others = occupied_squares(board) ^ square_bit(king) ^ square_bit(rook);
-        if (!((king_path | rook_path) & others) && !(king_path & limits->threats))
-            partners |= square_bit(rook);
+    while (rooks) {
+        int rook = highest_bit32(rooks);
+        uint32_t king_path = file_range(king, castled_king_square(file_of(king), rook));
+        uint32_t rook_path = file_range(rook, castled_rook_square(file_of(king), rook));
+        bool blocked = ((king_path | rook_path) & (blockers ^ 1U << rook)) |
+                       (king_path & bits_from(limits->threats, corner));
+        partners |= (uint32_t)!blocked << rook;
+        rooks ^= 1U << rook;
     }
-    return partners;
+    return (Bitboard)partners << corner;
 }
 
 INLINE Bitboard passant_capturers(const Board *board) {
     return (Bitboard)board->passant_files << (passed_pawn_square(board->passant) & 56);
 }
 
-INLINE Bitboard promoting_pawns(const Board *board) {
-    return type_pieces(board, PAWN) & RANK_1 << relative_square(board->side, 48);
+INLINE bool is_about_to_promote(int side, int type, int square) {
+    const int seventh_rank = 6;
+    return (type == PAWN) & (rank_of(relative_square(side, square)) == seventh_rank);
 }
 
 // Appends one piece's moves on every lane; `promotions` is how many a target yields, or 0.
@@ -150,10 +176,26 @@ INLINE int place_single_move(ListedMove *list, int count, Move move) {
     return count + 1;
 }
 
-// Pieces that may have a noisy move. Leaving out the idle pawns saves a CPU most of its rounds.
-INLINE Bitboard noisy_movers(const Board *board) {
+// Pawns that have no noisy move. Leaving them out saves a lone lane most of its rounds.
+INLINE Bitboard idle_pawns(const Board *board) {
     Bitboard capturing = pawn_attacks(!board->side, side_pieces(board, !board->side));
-    return ~type_pieces(board, PAWN) | capturing | promoting_pawns(board);
+    Bitboard seventh_rank = RANK_1 << relative_square(board->side, 48);
+    return pawns_done_together(board) & ~capturing & ~seventh_rank;
+}
+
+// Appends the moves of the piece that each lane has been dealt.
+INLINE int list_piece_moves(const Board *board, const Restrictions *limits, int round, int from,
+                            bool noisy_only, ListedMove *list, int count) {
+    int promotions = 0;
+    Bitboard targets = 0;
+    if (was_dealt(from)) {
+        int type = type_in_round(board, round, from);
+        if (is_about_to_promote(board->side, type, from))
+            promotions = noisy_only ? 1 : 4;
+        targets = legal_targets(board, limits, type, from);
+        targets &= noisy_only && !promotions ? occupied_squares(board) : ~0ULL;
+    }
+    return place_moves(list, count, from, targets, promotions);
 }
 
 // Lists all legal moves, or only the captures and queen promotions, and returns their number.
@@ -161,23 +203,13 @@ INLINE Bitboard noisy_movers(const Board *board) {
 INLINE int generate_moves(const Board *board, Checks checks, Bitboard threats, bool noisy_only,
                           ListedMove *list) {
     Restrictions limits = find_restrictions(board, checks, threats);
-    Bitboard wanted = noisy_only ? side_pieces(board, !board->side) : ~0ULL;
-    Bitboard movers =
-        lane_share(side_pieces(board, board->side) & (noisy_only ? noisy_movers(board) : ~0ULL));
+    Bitboard movers = side_pieces(board, board->side) & ~(noisy_only ? idle_pawns(board) : 0);
     int count = 0;
     lanes_sync();
-    do {
-        int from = 0, promotions = 0;
-        Bitboard targets = 0;
-        if (movers) {
-            from = pop_square(&movers);
-            if (has_square(promoting_pawns(board), from))
-                promotions = noisy_only ? 1 : 4;
-            targets = legal_targets(board, &limits, from) & (promotions ? ~0ULL : wanted);
-        }
-        count = place_moves(list, count, from, targets, promotions);
-    } while (lanes_share_remains(movers));
-
+    FOR_ROUNDS (round)
+        for (Bitboard rest = movers & pieces_of_round(board, round); rest;)
+            count =
+                list_piece_moves(board, &limits, round, lanes_deal(&rest), noisy_only, list, count);
     ROLLED
     for (Bitboard pawns = passant_capturers(board); RARELY(pawns);)
         count = place_single_move(list, count,
@@ -198,10 +230,17 @@ INLINE int generate_all_moves(const Board *board, ListedMove *list) {
 INLINE int count_moves(const Board *board) {
     Restrictions limits = find_restrictions(board, find_checks(board), find_threats(board));
     uint32_t count = 0;
-    for (Bitboard movers = lane_share(side_pieces(board, board->side)); movers;) {
-        int from = pop_square(&movers);
-        int targets = bit_count(legal_targets(board, &limits, from));
-        count += (uint32_t)(has_square(promoting_pawns(board), from) ? 4 * targets : targets);
+    FOR_ROUNDS (round) {
+        for (Bitboard rest = side_pieces(board, board->side) & pieces_of_round(board, round);
+             rest;) {
+            int from = lanes_deal(&rest);
+            if (!was_dealt(from))
+                continue;
+            int type = type_in_round(board, round, from);
+            int targets = bit_count(legal_targets(board, &limits, type, from));
+            count +=
+                (uint32_t)(is_about_to_promote(board->side, type, from) ? 4 * targets : targets);
+        }
     }
     return (int)lanes_sum(count) + bit_count(passant_capturers(board)) +
            bit_count(castling_partners(board, &limits));
@@ -218,6 +257,7 @@ INLINE bool is_legal(const Board *board, Checks checks, Bitboard threats, Move m
     if (RARELY(kind == CASTLING))
         return from == limits.king && has_square(castling_partners(board, &limits), to);
     bool promotes = kind >= PROMOTION && kind <= QUEEN_PROMOTION;
-    bool kind_fits = has_square(promoting_pawns(board), from) ? promotes : kind == PLAIN;
-    return kind_fits && has_square(legal_targets(board, &limits, from), to);
+    int type = type_at(board, from);
+    bool kind_fits = is_about_to_promote(board->side, type, from) ? promotes : kind == PLAIN;
+    return kind_fits && has_square(legal_targets(board, &limits, type, from), to);
 }

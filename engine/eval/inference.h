@@ -16,37 +16,36 @@ enum {
     OUTPUT_BIAS_ROW = OUTPUT_ROWS + 2 * NETWORK_BUCKETS
 };
 
-INLINE const int16_t *network_row(Network network, int row) {
-    return network.weights + (uint32_t)(row * network.width);
+INLINE const int16_t *network_row(Network network, unsigned row) {
+    return network.weights + row * (unsigned)network.width;
 }
 
-// What to XOR a square with to see it as `side` does: from its own end, its king on files a to d.
-INLINE int view_of(const Board *board, int side) {
-    bool mirrored = type_pieces(board, KING) & side_pieces(board, side) & EAST_FILES;
-    return relative_square(side, mirrored ? 7 : 0);
+INLINE unsigned vectors_in_row(Network network) {
+    return (unsigned)network.width / VECTOR_NEURONS;
 }
 
-// The feature of the piece on `square`, as White sees it with no mirroring.
-INLINE int feature_at(const Board *board, int square) {
-    return (side_at(board, square) * 6 + type_at(board, square) - PAWN) * SQUARES + square;
+// What to XOR a piece_square() with to see it as `side` does: its own pieces as White's, from its
+// own end, its king on files a to d.
+INLINE unsigned view_of(const Board *board, int side) {
+    Bitboard east_kings = type_pieces(board, KING) & EAST_FILES;
+    bool mirrored = east_kings & (board->planes[BLACK_PLANE] ^ (side == WHITE ? ~0ULL : 0));
+    return (unsigned)(side * SQUARES + relative_square(side, mirrored ? 7 : 0));
 }
 
-INLINE const int16_t *feature_row(Network network, int feature, int side, int view) {
-    const int half = NETWORK_FEATURES / 2;
-    int recoloured = side == WHITE ? feature : feature < half ? feature + half : feature - half;
-    return network_row(network, recoloured ^ view);
+INLINE unsigned feature_at(const Board *board, int square) {
+    return piece_square(side_at(board, square), type_at(board, square), square);
 }
 
-INLINE int output_bucket(const Board *board) {
-    return (piece_count(board) - 1) / (MAX_PIECES / NETWORK_BUCKETS);
+INLINE unsigned output_bucket(const Board *board) {
+    return (unsigned)(piece_count(board) - 1) / (MAX_PIECES / NETWORK_BUCKETS);
 }
 
-INLINE const int16_t *output_row(Network network, const Board *board, int side) {
-    return network_row(network, OUTPUT_ROWS + 2 * output_bucket(board) + (side != board->side));
+INLINE unsigned output_row(const Board *board, int side) {
+    return OUTPUT_ROWS + 2 * output_bucket(board) + (side != board->side);
 }
 
 INLINE int output_score(Network network, const Board *board, VectorSum sum) {
-    const int32_t *bias = (const int32_t *)network_row(network, OUTPUT_BIAS_ROW);
+    const int32_t *bias = (const int32_t *)outside(network_row(network, OUTPUT_BIAS_ROW));
     int output =
         (int32_t)lanes_sum(vector_sum_total(sum)) / ACTIVATION_MAX + bias[output_bucket(board)];
     // Reduced from SCORE_PER_OUTPUT / (ACTIVATION_MAX * OUTPUT_WEIGHT_SCALE) to stay in 32 bits.
@@ -56,7 +55,7 @@ INLINE int output_score(Network network, const Board *board, VectorSum sum) {
 
 INLINE void add_row(Network network, int16_t *to, const int16_t *from, const int16_t *row,
                     bool subtract) {
-    FOR_LANES (i, network.width / VECTOR_NEURONS) {
+    FOR_LANES (i, (int)vectors_in_row(network)) {
         int at = i * VECTOR_NEURONS;
         Vector before = vector_load(from + at), change = vector_load_weights(row + at);
         vector_store(to + at, subtract ? vector_sub(before, change) : vector_add(before, change));
@@ -74,7 +73,7 @@ INLINE Bitboard changed_squares(const Board *a, const Board *b) {
 // With no `parent`, or if the side's view has flipped, it starts from the empty board.
 INLINE VectorSum rebuild_side(Network network, const Accumulator *parent, const Board *before,
                               Accumulator *child, const Board *after, int side, VectorSum sum) {
-    int view = view_of(after, side);
+    unsigned view = view_of(after, side);
     bool reuse = parent && view == view_of(before, side);
     const int16_t *source =
         reuse ? parent->neurons + side * network.width : network_row(network, FEATURE_BIAS_ROW);
@@ -85,12 +84,12 @@ INLINE VectorSum rebuild_side(Network network, const Accumulator *parent, const 
     ROLLED
     for (; removed | added; source = neurons) {
         bool subtract = removed;
-        int feature = subtract ? feature_at(before, pop_square(&removed))
-                               : feature_at(after, pop_square(&added));
-        add_row(network, neurons, source, feature_row(network, feature, side, view), subtract);
+        unsigned feature = subtract ? feature_at(before, pop_square(&removed))
+                                    : feature_at(after, pop_square(&added));
+        add_row(network, neurons, source, network_row(network, feature ^ view), subtract);
     }
-    const int16_t *output = output_row(network, after, side);
-    FOR_LANES (i, network.width / VECTOR_NEURONS) {
+    const int16_t *output = network_row(network, output_row(after, side));
+    FOR_LANES (i, (int)vectors_in_row(network)) {
         int at = i * VECTOR_NEURONS;
         Vector value = vector_load(source + at);
         vector_store(neurons + at, value);
@@ -99,59 +98,61 @@ INLINE VectorSum rebuild_side(Network network, const Accumulator *parent, const 
     return sum;
 }
 
-// The usual update: a piece arrives, and one or two leave. A pass changes nothing, which is done
-// as the same feature arriving and leaving.
-INLINE VectorSum update_for_move(Network network, const Accumulator *parent, const Board *before,
-                                 Accumulator *child, const Board *after) {
-    Bitboard changed = changed_squares(before, after), removed = changed & occupied_squares(before);
-    Bitboard added = changed & occupied_squares(after);
-    bool capture = has_several(removed);
-    int arrived = changed ? feature_at(after, highest_bit(added)) : 0;
-    int left = changed ? feature_at(before, highest_bit(removed)) : 0;
-    int also_left = capture ? feature_at(before, lowest_bit(removed)) : 0;
-    VectorSum sum = vector_sum_zero();
-    ROLLED
-    for (int side = WHITE; side <= BLACK; side++) {
-        int view = view_of(after, side);
-        const int16_t *source = parent->neurons + side * network.width;
-        const int16_t *plus = feature_row(network, arrived, side, view);
-        const int16_t *minus = feature_row(network, left, side, view);
-        const int16_t *also_minus = feature_row(network, also_left, side, view);
-        const int16_t *output = output_row(network, after, side);
-        int16_t *neurons = child->neurons + side * network.width;
-        FOR_LANES (i, network.width / VECTOR_NEURONS) {
-            int at = i * VECTOR_NEURONS;
-            Vector gone = vector_load_weights(minus + at),
-                   weights = vector_load_weights(output + at);
-            Vector value = vector_add(vector_load(source + at), vector_load_weights(plus + at));
-            if (capture)
-                gone = vector_add(gone, vector_load_weights(also_minus + at));
-            value = vector_sub(value, gone);
-            vector_store(neurons + at, value);
-            sum = vector_activate(sum, value, weights);
-        }
+// The features that a plain move changes. A pass is the same feature arriving and leaving.
+typedef struct {
+    unsigned arrived, left, captured;
+    bool is_capture;
+} PlainChange;
+
+INLINE PlainChange plain_change(const Board *before, Move move, int type) {
+    int victim = type_at(before, move_to(move));
+    PlainChange change;
+    change.arrived = piece_square(before->side, type, move_to(move));
+    change.left = piece_square(before->side, type, move_from(move));
+    change.is_capture = (victim != NO_PIECE) & (move != NO_MOVE);
+    change.captured = piece_square(!before->side, max_int(victim, PAWN), move_to(move));
+    return change;
+}
+
+INLINE Vector weights_at(Network network, unsigned row, Offset neuron) {
+    return vector_load_weights(network.weights + (row * (Offset)network.width + neuron));
+}
+
+INLINE VectorSum update_side(Network network, const Accumulator *parent, Accumulator *child,
+                             const Board *after, PlainChange change, int side, VectorSum sum) {
+    unsigned view = view_of(after, side), output = output_row(after, side);
+    FOR_LANES (i, (int)vectors_in_row(network)) {
+        Offset at = (Offset)i * VECTOR_NEURONS, half = (Offset)(side * network.width);
+        Vector gone = weights_at(network, change.left ^ view, at);
+        Vector added = weights_at(network, change.arrived ^ view, at);
+        Vector weights = weights_at(network, output, at);
+        Vector value = vector_add(vector_load(parent->neurons + (half + at)), added);
+        if (change.is_capture)
+            gone = vector_add(gone, weights_at(network, change.captured ^ view, at));
+        value = vector_sub(value, gone);
+        vector_store(child->neurons + (half + at), value);
+        sum = vector_activate(sum, value, weights);
     }
     return sum;
 }
 
-// False for castling, and for a king that crosses the middle of the board.
-INLINE bool is_usual_update(const Board *before, const Board *after) {
-    Bitboard added = changed_squares(before, after) & occupied_squares(after);
-    Bitboard east_kings = (type_pieces(before, KING) ^ type_pieces(after, KING)) & EAST_FILES;
-    return !has_several(added) && bit_count(east_kings) != 1;
-}
-
 // Fills `child` for the board `after` and returns its score for the side to move. `parent` is the
-// accumulator of `before`, one move or pass earlier, or null to start afresh.
+// accumulator of `before`, from which `move` or a pass has led here, or null to start afresh.
 INLINE int evaluate_board(Network network, const Accumulator *parent, const Board *before,
-                          Accumulator *child, const Board *after) {
+                          Move move, Accumulator *child, const Board *after) {
+    const int wing = 4; // the bit that tells files a to d from e to h
+    int type = max_int(type_at(before, move_from(move)), PAWN); // a pass may name an empty square
+    bool flips_view = (type == KING) & ((move_from(move) ^ move_to(move)) / wing % 2);
     VectorSum sum = vector_sum_zero();
-    if (RARELY(!parent || !is_usual_update(before, after))) {
+    if (RARELY(!parent | (move_kind(move) != PLAIN) | flips_view)) {
         ROLLED
         for (int side = WHITE; side <= BLACK; side++)
             sum = rebuild_side(network, parent, before, child, after, side, sum);
     } else {
-        sum = update_for_move(network, parent, before, child, after);
+        PlainChange change = plain_change(before, move, type);
+        ROLLED
+        for (int side = WHITE; side <= BLACK; side++)
+            sum = update_side(network, parent, child, after, change, side, sum);
     }
     return output_score(network, after, sum);
 }

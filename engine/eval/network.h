@@ -7,7 +7,7 @@
 #include "engine/problem.h"
 
 enum {
-    NETWORK_FEATURES = 2 * 6 * SQUARES,
+    NETWORK_FEATURES = PIECE_SQUARES,
     NETWORK_BUCKETS = 8,
     NETWORK_WIDTH_STEP = 256, // one 16-byte load on each of 32 lanes
     NETWORK_MAX_WIDTH = 1024,

@@ -9,17 +9,18 @@ enum { ACTIVATION_MAX = 255 };
 #if defined(__CUDACC__)
 
 #define VECTOR_NAME "CUDA"
+typedef uint32_t Offset; // into an array, of the width that the processor adds fastest
 typedef uint4 Vector;
 typedef uint32_t VectorSum;
 
 INLINE Vector vector_load(const int16_t *at) {
-    return *(const Vector *)at;
+    return *(const Vector *)outside(at);
 }
 INLINE Vector vector_load_weights(const int16_t *at) {
     return __ldg((const Vector *)at);
 }
 INLINE void vector_store(int16_t *at, Vector value) {
-    *(Vector *)at = value;
+    *(Vector *)outside(at) = value;
 }
 INLINE Vector vector_add(Vector a, Vector b) {
     return make_uint4(__vadd2(a.x, b.x), __vadd2(a.y, b.y), __vadd2(a.z, b.z), __vadd2(a.w, b.w));
@@ -51,6 +52,8 @@ INLINE VectorSum vector_activate(VectorSum sum, Vector neurons, Vector weights) 
 }
 
 #else
+
+typedef size_t Offset;
 
 #if defined(__AVX512BW__) && !defined(PLAIN_VECTORS)
 

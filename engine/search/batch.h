@@ -34,8 +34,8 @@ typedef struct {
 
 INLINE void batch_hand_in(Batch *batch, const BatchSeat *seat, const Searcher *searcher) {
     if (is_first_lane()) {
-        BatchResult *result = &batch->results[seat->position];
-        bool has_move = searcher->root->job.move_count > 0;
+        BatchResult *result = &outside(batch->results)[seat->position];
+        bool has_move = root_of(searcher)->job.move_count > 0;
         result->nodes = searcher->nodes;
         result->move = has_move ? solo_line(searcher)->moves[0] : (Move)NO_MOVE;
         result->score = solo_line(searcher)->score;
@@ -48,7 +48,8 @@ INLINE void batch_hand_in(Batch *batch, const BatchSeat *seat, const Searcher *s
 // Call between two turns of search_advance(), which must stop at limits.nodes. Hands in a finished
 // search and takes the next position; returns false when none is left.
 INLINE bool batch_continue(Batch *batch, BatchSeat *seat, Searcher *searcher) {
-    if (seat->searching && searcher->step != STEP_FINISHED && searcher->nodes < batch->limits.nodes)
+    if (seat->searching && searcher->step != STEP_FINISHED &&
+        !is_out_of_nodes(searcher, batch->limits.nodes))
         return true;
     for (;;) {
         if (seat->searching)
@@ -58,7 +59,7 @@ INLINE bool batch_continue(Batch *batch, BatchSeat *seat, Searcher *searcher) {
         if (!seat->searching)
             return false;
         forget_all(&searcher->table, searcher->histories);
-        if (solo_start(searcher, &batch->games[seat->position], batch->limits.depth) > 0)
+        if (solo_start(searcher, &outside(batch->games)[seat->position], batch->limits.depth) > 0)
             return true;
     }
 }

@@ -6,7 +6,7 @@
 typedef struct {
     const char *name;
     bool (*advance)(Searcher *searcher, uint64_t node_limit); // search_advance()
-    int (*evaluate)(Network network, const Accumulator *parent, const Board *before,
+    int (*evaluate)(Network network, const Accumulator *parent, const Board *before, Move move,
                     Accumulator *child,
                     const Board *after); // evaluate_board()
 } CpuCode;

@@ -6,9 +6,9 @@ static bool advance_search(Searcher *searcher, uint64_t node_limit) {
     return search_advance(searcher, node_limit);
 }
 
-static int evaluate_any(Network network, const Accumulator *parent, const Board *before,
+static int evaluate_any(Network network, const Accumulator *parent, const Board *before, Move move,
                         Accumulator *child, const Board *after) {
-    return evaluate_board(network, parent, before, child, after);
+    return evaluate_board(network, parent, before, move, child, after);
 }
 
 const CpuCode CPU_CODE = {VECTOR_NAME, advance_search, evaluate_any};

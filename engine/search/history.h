@@ -5,35 +5,35 @@
 #include "engine/search/searcher.h"
 
 enum { HISTORY_MAX = 16000, QUIET_TABLES = 3 };
+enum { BY_PAWNS = BLACK + 1, BY_MOVES }; // kinds of correction, after those by each side
 enum { CORRECTION_MAX = 1024, CORRECTION_STEP_MAX = CORRECTION_MAX / 4, CORRECTION_UNIT = 512 };
 
-INLINE int piece_square_of(const Board *board, Move move) {
-    return (board->side * 6 + type_at(board, move_from(move)) - PAWN) * SQUARES + move_to(move);
+INLINE unsigned piece_square_of(const Board *board, Move move) {
+    return piece_square(board->side, type_at(board, move_from(move)), move_to(move));
 }
 
-INLINE int pass_continuation(int side) {
-    return PIECE_SQUARES + side;
+INLINE unsigned pass_continuation(int side) {
+    return (unsigned)(PIECE_SQUARES + side);
 }
 
 // The continuation of the move before last; above the root, as if the side to move had passed.
-INLINE int earlier_continuation(const Searcher *searcher, const Frame *frame) {
+INLINE unsigned earlier_continuation(const Searcher *searcher, const Frame *frame) {
     return searcher->ply > 0 ? frame[-1].continuation : pass_continuation(frame->board.side);
 }
 
 INLINE int16_t *quiet_counter(const Searcher *searcher, const Frame *frame, Move move, int table) {
-    if (table == 0) {
-        int threatened = 2 * has_square(frame->threats, move_from(move)) +
+    unsigned situation = 4 * frame->board.side + 2 * has_square(frame->threats, move_from(move)) +
                          has_square(frame->threats, move_to(move));
-        return &searcher->histories
-                    ->quiet[frame->board.side][threatened][move % (SQUARES * SQUARES)];
-    }
-    int earlier = table == 1 ? frame->continuation : earlier_continuation(searcher, frame);
-    return &searcher->histories->continuation[earlier][piece_square_of(&frame->board, move)];
+    if (table == 0)
+        return searcher->histories->quiet + (situation * MOVE_PATHS + move % MOVE_PATHS);
+    unsigned earlier = table == 1 ? frame->continuation : earlier_continuation(searcher, frame);
+    return searcher->histories->continuation +
+           (earlier * PIECE_SQUARES + piece_square_of(&frame->board, move));
 }
 
 INLINE int16_t *capture_counter(const Searcher *searcher, const Frame *frame, Move move) {
-    return &searcher->histories
-                ->capture[piece_square_of(&frame->board, move)][captured_type(&frame->board, move)];
+    unsigned victim = (unsigned)captured_type(&frame->board, move);
+    return searcher->histories->capture + (piece_square_of(&frame->board, move) * VICTIMS + victim);
 }
 
 INLINE int quiet_history(const Searcher *searcher, const Frame *frame, Move move) {
@@ -79,15 +79,16 @@ INLINE void learn_from_cutoff(const Searcher *searcher, Frame *frame) {
 
 // The evaluation's errors are remembered by the pawns, by each side's other pieces, and by the
 // last two moves.
-ONE_COPY int16_t *correction_counter(const Searcher *searcher, const Frame *frame, int kind) {
+INLINE int16_t *correction_counter(const Searcher *searcher, const Frame *frame, int kind) {
     const Board *board = &frame->board;
-    Bitboard pawns = type_pieces(board, PAWN);
-    uint64_t key = partial_key(board, kind == 2 ? pawns : side_pieces(board, kind & 1) & ~pawns);
-    if (kind == 3)
-        key = (uint64_t)(frame->continuation * CONTINUATIONS +
-                         earlier_continuation(searcher, frame)) *
-              HASH_ROOT_5;
-    return &searcher->histories->correction[kind][board->side][key >> (64 - CORRECTION_BITS)];
+    Bitboard pawns = type_pieces(board, PAWN), black = board->planes[BLACK_PLANE];
+    Bitboard officers = (kind == WHITE ? ~black : black) & ~pawns;
+    uint64_t moves = frame->continuation * CONTINUATIONS + earlier_continuation(searcher, frame);
+    uint64_t pieces = partial_key(board, kind == BY_PAWNS ? pawns : officers);
+    uint32_t place =
+        (uint32_t)((kind == BY_MOVES ? moves : pieces) * HASH_ROOT_3 >> (64 - CORRECTION_BITS));
+    return searcher->histories->correction +
+           ((unsigned)(2 * kind + board->side) << CORRECTION_BITS | place);
 }
 
 // This lane's part of the correction. Fetching it before the network runs hides the wait.

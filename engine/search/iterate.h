@@ -7,7 +7,7 @@ enum { MAX_FAIL_HIGH_REDUCTION = 3 };
 
 // One of the slots that lag most; which one differs from searcher to searcher.
 INLINE int choose_slot(const Searcher *searcher) {
-    const Root *root = searcher->root;
+    const Root *root = root_of(searcher);
     uint32_t best = UINT32_MAX;
     FOR_LANES (i, root->job.line_count) {
         uint32_t lot = (uint32_t)folded_product(HASH_ROOT_2 + (uint64_t)searcher->id,
@@ -27,11 +27,10 @@ INLINE int iteration_lead(const Searcher *searcher) {
 }
 
 INLINE void set_up_root_frame(Searcher *searcher, Move first_move) {
-    const Game *game = &searcher->root->job.game;
+    const Game *game = &root_of(searcher)->job.game;
     Frame *frame = searcher->frames;
     Window window = searcher->window;
-    frame->board = game->board;
-    describe_position(searcher, frame);
+    set_position(searcher, frame, &game->board);
     frame->node_alpha = window.alpha;
     frame->node_beta = window.beta;
     // A move that failed high is confirmed a little shallower, to have its line sooner.
@@ -47,7 +46,7 @@ INLINE void set_up_root_frame(Searcher *searcher, Move first_move) {
 }
 
 INLINE int step_begin_attempt(Searcher *searcher) {
-    const Root *root = searcher->root;
+    const Root *root = root_of(searcher);
     searcher->ply = searcher->selective_depth = 0;
     lanes_sync();
     if ((int)lanes_first(shared_load32(&root->depth)) >= root->job.depth_limit)
@@ -68,7 +67,7 @@ INLINE int step_begin_attempt(Searcher *searcher) {
 }
 
 INLINE void record_line(const Searcher *searcher, Line *line, int score, int bound) {
-    const Move *moves = searcher->plies[0].line;
+    const Move *moves = plies_of(searcher)[0].line;
     uint64_t spent = searcher->nodes - searcher->attempt_start_nodes;
     if (bound != BOUND_UPPER) { // a fail low keeps the moves that it has
         uint64_t effort =
@@ -87,7 +86,7 @@ INLINE void record_line(const Searcher *searcher, Line *line, int score, int bou
 // Hands in a finished attempt, or a new best move of one still running. On one lane, under the
 // lock.
 INLINE void hand_in(const Searcher *searcher, bool finished) {
-    Root *root = searcher->root;
+    Root *root = root_of(searcher);
     Slot *slot = &root->slots[searcher->slot];
     Window window = searcher->window;
     int score = finished ? searcher->result : searcher->frames[0].best;
@@ -115,7 +114,7 @@ INLINE void hand_in(const Searcher *searcher, bool finished) {
 
 // Returns false if another searcher holds the lock.
 INLINE bool try_hand_in(const Searcher *searcher, bool finished) {
-    uint32_t *lock = &searcher->root->lock;
+    uint32_t *lock = &root_of(searcher)->lock;
     if (attempt_is_overtaken(searcher))
         return true;
     if (in_team(searcher) && !try_lock(lock))

@@ -7,11 +7,11 @@
 INLINE bool needs_threats(const Frame *frame) {
     const Board *board = &frame->board;
     return frame->phase != PHASE_QUIESCENCE || in_check(frame) ||
-           (king_attacks(king_square(board, board->side)) & side_pieces(board, !board->side));
+           (king_attacks((int)frame->checks.king) & side_pieces(board, !board->side));
 }
 
 INLINE int list_root_moves(const Searcher *searcher, ListedMove *list) {
-    const Job *job = &searcher->root->job;
+    const Job *job = &root_of(searcher)->job;
     int count = searcher->slot == job->line_count - 1 ? job->move_count - searcher->slot : 1;
     lanes_sync();
     FOR_LANES (i, count)
@@ -53,13 +53,15 @@ INLINE int step_generate(Searcher *searcher, Frame *frame) {
 
 // log2 in 1/256, straight between the powers of two.
 INLINE int fixed_log2(int value) {
-    int whole = highest_bit((uint64_t)value);
+    int whole = highest_bit32((uint32_t)value);
     return 256 * (whole - 1) + (value << 8 >> whole);
 }
 
-INLINE int base_reduction(const Frame *frame) {
+// The later and the worse a move looks, the shallower its first search.
+INLINE int reduction_by_order(const Frame *frame) {
     return REDUCTION_BASE +
-           (fixed_log2(frame->depth) * fixed_log2(frame->rank) * REDUCTION_SLOPE >> 16);
+           (fixed_log2(frame->depth) * fixed_log2(frame->rank) * REDUCTION_SLOPE >> 16) -
+           listed_history(frame->current) / REDUCTION_HISTORY_DIVISOR;
 }
 
 // Moves may go unsearched once the node cannot turn out to be lost for want of them. A searcher
@@ -70,7 +72,7 @@ INLINE bool may_prune_moves(const Searcher *searcher, const Frame *frame) {
 
 // How many moves are looked at before the quiet ones are given up.
 INLINE int late_move_limit(const Frame *frame) {
-    return (LATE_MOVE_BASE + frame->depth * frame->depth) / (2 - frame->improving);
+    return (LATE_MOVE_BASE + frame->depth * frame->depth) >> !frame->improving;
 }
 
 enum { KEEP_MOVE, PRUNE_MOVE, PRUNE_ALL_QUIETS };
@@ -82,9 +84,8 @@ INLINE int judge_in_main_search(const Frame *frame, int *exchange_threshold) {
         return KEEP_MOVE;
     }
     int history = listed_history(frame->current);
-    int reduction = base_reduction(frame) - history / REDUCTION_HISTORY_DIVISOR;
-    int depth =
-        max_int(frame->depth - reduction / REDUCTION_UNIT, 0); // as it would really be searched
+    // The depth at which it would really be searched.
+    int depth = max_int(frame->depth - frame->reduction / REDUCTION_UNIT, 0);
     bool futile = !in_check(frame) && depth <= FUTILITY_DEPTH && !is_win(frame->alpha) &&
                   frame->eval + FUTILITY_BASE + FUTILITY_MARGIN * depth <= frame->alpha;
     bool disliked =
@@ -100,7 +101,8 @@ INLINE int judge_in_main_search(const Frame *frame, int *exchange_threshold) {
 INLINE bool may_lose_material(const Frame *frame) {
     Move move = current_move(frame);
     if (in_quiet_band(frame->current))
-        return frame->threats & (square_bit(move_from(move)) | square_bit(move_to(move)));
+        return has_square(frame->threats, move_from(move)) |
+               has_square(frame->threats, move_to(move));
     return order_of(frame->current) < ORDER_QUIET_FLOOR;
 }
 
@@ -162,6 +164,8 @@ INLINE int step_pick(const Searcher *searcher, Frame *frame) {
     if (is_past_wanted_moves(frame, listed))
         return STEP_END_LOOP;
     frame->current = listed;
+    if (frame->phase != PHASE_QUIESCENCE)
+        frame->reduction = (int16_t)reduction_by_order(frame);
 
     int verdict = judge_move(searcher, frame);
     if (verdict == KEEP_MOVE)
@@ -174,10 +178,9 @@ INLINE int step_pick(const Searcher *searcher, Frame *frame) {
     return STEP_PICK;
 }
 
-// In plies. The later and the worse a move looks, the shallower its first search.
+// In plies.
 INLINE int late_move_reduction(const Frame *frame) {
-    int reduction =
-        base_reduction(frame) - listed_history(frame->current) / REDUCTION_HISTORY_DIVISOR;
+    int reduction = frame->reduction;
     reduction -= in_quiet_band(frame->current) ? 0 : REDUCTION_NOISY;
     reduction -= order_of(frame->current) == ORDER_KILLER ? REDUCTION_KILLER : 0;
     reduction -= frame->was_principal ? REDUCTION_PRINCIPAL : 0;
@@ -192,13 +195,16 @@ INLINE int late_move_reduction(const Frame *frame) {
 INLINE void play_into_child(const Searcher *searcher, Frame *frame, int extension) {
     Frame *child = frame + 1;
     Move move = current_move(frame);
-    Board board = frame->board, next = move ? board_after(&board, move) : board_after_pass(&board);
-    int reversible = min_int(min_int(frame->reversible + 1, next.halfmoves), FIFTY_MOVE_PLIES);
-    child->board = next;
-    describe_position(searcher, child);
-    child->continuation =
-        (uint16_t)(move ? piece_square_of(&board, move) : pass_continuation(board.side));
-    child->reversible = (uint8_t)(move ? reversible : 0);
+    Board board = frame->board, next = board_after_pass(&board);
+    child->continuation = (uint16_t)pass_continuation(board.side);
+    child->reversible = 0;
+    if (move) {
+        next = board_after(&board, move);
+        child->continuation = (uint16_t)piece_square_of(&board, move);
+        child->reversible =
+            (uint8_t)min_int(min_int(frame->reversible + 1, next.halfmoves), FIFTY_MOVE_PLIES);
+    }
+    set_position(searcher, child, &next);
     child->double_extensions = (uint8_t)(frame->double_extensions + (extension > 1));
     child->has_accumulator = false;
 }
@@ -284,11 +290,4 @@ INLINE int step_resume(Searcher *searcher, Frame *frame) {
     if (climbs && frame->principal && frame->phase == PHASE_MAIN)
         return descend(frame, AWAIT_FINAL, frame->full_depth);
     return take_score(searcher, frame, score);
-}
-
-INLINE int step_return(Searcher *searcher) {
-    if (searcher->ply == 0)
-        return STEP_REPORT_RESULT;
-    searcher->ply--;
-    return STEP_RESUME;
 }

@@ -9,11 +9,11 @@ INLINE int leave_with(Searcher *searcher, int score) {
     return STEP_RETURN;
 }
 
-// Fills in a frame whose board is set.
-INLINE void describe_position(const Searcher *searcher, Frame *frame) {
-    frame->key = board_key(&frame->board);
+INLINE void set_position(const Searcher *searcher, Frame *frame, const Board *board) {
+    frame->board = *board;
+    frame->key = board_key(board);
     prefetch(table_bucket(&searcher->table, frame->key));
-    frame->checks = find_checks(&frame->board);
+    frame->checks = find_checks(board);
 }
 
 // Has the position in the next frame searched, from the loop's alpha: with a null window, but for
@@ -46,7 +46,7 @@ INLINE bool is_repetition(const Searcher *searcher, const Frame *frame) {
     FOR_LANES (i, frame->reversible / 2 - 1) {
         int ply = searcher->ply - 4 - 2 * i;
         uint64_t key = ply >= 0 ? searcher->frames[ply].key
-                                : game_earlier_key(&searcher->root->job.game, -ply);
+                                : game_earlier_key(&root_of(searcher)->job.game, -ply);
         weight += key != frame->key ? 0 : ply > 0 ? 2 : 1;
     }
     return lanes_sum(weight) >= 2;
@@ -67,12 +67,13 @@ INLINE int evaluate(Searcher *searcher) {
         first--;
     ROLLED
     for (int ply = first; ply <= searcher->ply; ply++) {
-        int parent = max_int(ply - 1, 0);
+        Frame *frame = &searcher->frames[ply];
+        const Frame *parent = ply > 0 ? frame - 1 : frame;
+        PlyData *data = plies_of(searcher) + (unsigned)ply;
         score =
-            evaluate_board(searcher->network, ply > 0 ? &searcher->plies[parent].accumulator : NULL,
-                           &searcher->frames[parent].board, &searcher->plies[ply].accumulator,
-                           &searcher->frames[ply].board);
-        searcher->frames[ply].has_accumulator = true;
+            evaluate_board(searcher->network, ply > 0 ? &data[-1].accumulator : NULL,
+                           &parent->board, current_move(parent), &data->accumulator, &frame->board);
+        frame->has_accumulator = true;
     }
     return clamp_int(score, -SCORE_MAX_EVAL, SCORE_MAX_EVAL);
 }
@@ -117,12 +118,11 @@ INLINE int begin_loop(Frame *frame, int phase, int depth, int alpha, int beta) {
     frame->taken = 0;
     frame->rank = frame->tried_count = 0;
     frame->searched_any = false;
-    return STEP_PICK;
+    return frame->move_count < 0 ? STEP_GENERATE : STEP_PICK;
 }
 
 // Out of check, the side to move may stand on its evaluation instead of capturing.
-INLINE int begin_quiescence(Searcher *searcher, Frame *frame) {
-    int standing = in_check(frame) ? -SCORE_INFINITE : best_estimate(frame);
+INLINE int begin_quiescence(Searcher *searcher, Frame *frame, int standing) {
     if (standing >= frame->node_beta)
         return leave_with(searcher, standing);
     begin_loop(frame, PHASE_QUIESCENCE, 0, max_int(frame->node_alpha, standing), frame->node_beta);
@@ -134,10 +134,11 @@ INLINE int begin_quiescence(Searcher *searcher, Frame *frame) {
 // move is too often a harm.
 INLINE bool may_pass(const Frame *frame, int estimate) {
     const Board *board = &frame->board;
+    if (!RARELY(frame->node_depth >= NULL_MOVE_DEPTH && estimate >= frame->node_beta))
+        return false;
     Bitboard officers =
         side_pieces(board, board->side) & ~type_pieces(board, PAWN) & ~type_pieces(board, KING);
-    return frame->node_depth >= NULL_MOVE_DEPTH && estimate >= frame->node_beta &&
-           frame->eval >= frame->node_beta && officers && frame->continuation < PIECE_SQUARES;
+    return frame->eval >= frame->node_beta && officers && frame->continuation < PIECE_SQUARES;
 }
 
 INLINE int try_pass(Frame *frame, int estimate) {
@@ -152,10 +153,9 @@ INLINE int try_pass(Frame *frame, int estimate) {
 }
 
 // Reverse futility, then the null move.
-INLINE int prune_node(Searcher *searcher, Frame *frame) {
+INLINE int prune_node(Searcher *searcher, Frame *frame, int estimate) {
     if (frame->principal || in_check(frame) || is_decisive(frame->node_beta))
         return STEP_NEXT_PHASE;
-    int estimate = best_estimate(frame);
     int margin =
         REVERSE_FUTILITY_MARGIN * frame->node_depth - REVERSE_FUTILITY_IMPROVING * frame->improving;
     if (frame->node_depth <= REVERSE_FUTILITY_DEPTH && estimate - margin >= frame->node_beta)
@@ -231,13 +231,14 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
     frame->busy_index = 0;
     frame->spread = false;
     frame[1].killer = NO_MOVE;
+    int estimate = in_check(frame) ? -SCORE_INFINITE : best_estimate(frame);
     if (frame->node_depth <= 0)
-        return begin_quiescence(searcher, frame);
+        return begin_quiescence(searcher, frame, estimate);
 
     frame->phase = PHASE_MAIN;
     frame->hint_extension = 0;
     frame->improving = !in_check(frame) && is_improving(searcher, frame);
-    return prune_node(searcher, frame);
+    return prune_node(searcher, frame, estimate);
 }
 
 // Stores frame->best, as found at `depth`, and returns it.

@@ -37,12 +37,10 @@ INLINE int listed_history(ListedMove listed) {
 
 INLINE int move_order(const Searcher *searcher, const Frame *frame, Move move) {
     const Board *board = &frame->board;
-    if (move == frame->hint)
-        return ORDER_HINT;
-    if (!is_noisy(board, move))
-        return move == frame->killer
-                   ? ORDER_KILLER
-                   : ORDER_QUIET + quiet_history(searcher, frame, move) / HISTORY_PER_ORDER;
+    if (!is_noisy(board, move)) {
+        int by_history = ORDER_QUIET + quiet_history(searcher, frame, move) / HISTORY_PER_ORDER;
+        return move == frame->killer ? ORDER_KILLER : by_history;
+    }
     int history = shared_load16(capture_counter(searcher, frame, move));
     int gain =
         exchange_value(move_kind(move) == QUEEN_PROMOTION ? QUEEN : captured_type(board, move));
@@ -52,8 +50,11 @@ INLINE int move_order(const Searcher *searcher, const Frame *frame, Move move) {
 
 INLINE void score_moves(const Searcher *searcher, const Frame *frame) {
     ListedMove *list = ply_data(searcher)->moves;
-    FOR_LANES (i, frame->move_count)
-        list[i] = listed_move(move_order(searcher, frame, (Move)list[i]), (Move)list[i]);
+    FOR_LANES (i, frame->move_count) {
+        Move move = (Move)list[i];
+        int order = move == frame->hint ? (int)ORDER_HINT : move_order(searcher, frame, move);
+        list[i] = listed_move(order, move);
+    }
     lanes_sync();
 }
 

@@ -13,15 +13,14 @@ INLINE bool wants_probcut(const Frame *frame) {
     bool table_disagrees = frame->hint_bound &&
                            frame->hint_depth > frame->node_depth - PROBCUT_REDUCTION &&
                            frame->hint_score < probcut_beta(frame);
-    return !frame->principal && !in_check(frame) && frame->node_depth >= PROBCUT_DEPTH &&
-           !is_decisive(frame->node_beta) && !table_disagrees;
+    return !frame->principal && !in_check(frame) && !is_decisive(frame->node_beta) &&
+           !table_disagrees;
 }
 
 // If every other move falls well short of the table's move, that one deserves a deeper look.
 INLINE bool wants_singular_test(const Searcher *searcher, const Frame *frame) {
     const int hint_depth_slack = 3;
-    return searcher->ply > 0 && searcher->ply < 2 * searcher->window.depth &&
-           frame->node_depth >= SINGULAR_DEPTH && frame->hint &&
+    return searcher->ply > 0 && searcher->ply < 2 * searcher->window.depth && frame->hint &&
            (frame->hint_bound & BOUND_LOWER) &&
            frame->hint_depth >= frame->node_depth - hint_depth_slack &&
            !is_decisive(frame->hint_score);
@@ -30,10 +29,11 @@ INLINE bool wants_singular_test(const Searcher *searcher, const Frame *frame) {
 // Begins the loop that follows frame->phase, where PHASE_MAIN means that none has run yet.
 INLINE int step_next_phase(const Searcher *searcher, Frame *frame) {
     int depth = frame->node_depth;
-    if (frame->phase < PHASE_PROBCUT && wants_probcut(frame))
+    if (RARELY(depth >= PROBCUT_DEPTH) && frame->phase < PHASE_PROBCUT && wants_probcut(frame))
         return begin_loop(frame, PHASE_PROBCUT, depth - PROBCUT_REDUCTION + 1,
                           probcut_beta(frame) - 1, probcut_beta(frame));
-    if (frame->phase < PHASE_SINGULAR && wants_singular_test(searcher, frame)) {
+    if (RARELY(depth >= SINGULAR_DEPTH) && frame->phase < PHASE_SINGULAR &&
+        wants_singular_test(searcher, frame)) {
         int beta = frame->hint_score - depth * SINGULAR_MARGIN_SIXTEENTHS / 16;
         return begin_loop(frame, PHASE_SINGULAR, (depth - 1) / 2, beta - 1, beta);
     }

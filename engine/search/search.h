@@ -4,37 +4,76 @@
 
 #include "engine/search/iterate.h"
 
+// Passing over a move or leaving a node is quick, so a round has room for more than one.
+enum { CHOICES_PER_ROUND = 2 };
+
+INLINE Frame *top_frame(Searcher *searcher) {
+    return &searcher->frames[searcher->ply];
+}
+
+// A round of the search has three parts. Each takes the steps that fall due, in the order in which
+// they usually follow one another, and returns the next.
+
+INLINE int open_node(Searcher *searcher, int step) {
+    Frame *frame = top_frame(searcher);
+    if (step == STEP_ENTER)
+        step = step_enter(searcher, frame);
+    return step == STEP_NEXT_PHASE ? step_next_phase(searcher, frame) : step;
+}
+
+INLINE int choose_move(Searcher *searcher, int step) {
+    Frame *frame = top_frame(searcher);
+    if (step == STEP_GENERATE)
+        step = step_generate(searcher, frame);
+    ROLLED
+    for (int i = 0; i < CHOICES_PER_ROUND && step >= STEP_END_LOOP && step <= STEP_PICK; i++) {
+        if (step == STEP_END_LOOP)
+            step = step_end_loop(searcher, frame);
+        if (step == STEP_STORE)
+            step = step_store(searcher, frame);
+        if (step == STEP_RETURN) {
+            if (RARELY(searcher->ply == 0))
+                return STEP_REPORT_RESULT;
+            searcher->ply--;
+            step = step_resume(searcher, --frame);
+        }
+        if (step == STEP_PICK)
+            step = step_pick(searcher, frame);
+    }
+    return step;
+}
+
+INLINE int go_down(Searcher *searcher, int step) {
+    Frame *frame = top_frame(searcher);
+    if (step == STEP_PLAY)
+        step = step_play(searcher, frame);
+    return step == STEP_DESCEND ? step_descend(searcher, frame) : step;
+}
+
+// Between rounds, the root gives an attempt or takes its news.
+
+INLINE int begin_if_due(Searcher *searcher, int step) {
+    return RARELY(step == STEP_BEGIN_ATTEMPT) ? step_begin_attempt(searcher) : step;
+}
+
+INLINE int report_if_due(const Searcher *searcher, int step) {
+    bool due = step == STEP_REPORT_PROGRESS || step == STEP_REPORT_RESULT;
+    return RARELY(due) ? step_report(searcher, step) : step;
+}
+
 // Searches until `node_limit` nodes are counted in all, or until the root has been visited, so that
 // the caller can read its news. Returns false once the job is done.
 INLINE bool search_advance(Searcher *searcher, uint64_t node_limit) {
-    int step = searcher->step;
-    for (bool paused = false; !paused;) {
-        Frame *frame = &searcher->frames[searcher->ply];
-        switch (step) {
-        case STEP_ENTER:
-            paused = searcher->nodes >= node_limit;
-            if (!paused && in_team(searcher) && searcher->nodes % TEAM_LOOK_INTERVAL == 0)
+    int step = begin_if_due(searcher, searcher->step);
+    while (is_node_step(step)) {
+        if (step == STEP_ENTER) {
+            if (searcher->nodes >= node_limit)
+                break;
+            if (in_team(searcher) && searcher->nodes % TEAM_LOOK_INTERVAL == 0)
                 step = look_at_team(searcher);
-            if (!paused && step == STEP_ENTER)
-                step = step_enter(searcher, frame);
-            break;
-        case STEP_NEXT_PHASE: step = step_next_phase(searcher, frame); break;
-        case STEP_GENERATE: step = step_generate(searcher, frame); break;
-        case STEP_PICK: step = step_pick(searcher, frame); break;
-        case STEP_PLAY: step = step_play(searcher, frame); break;
-        case STEP_DESCEND: step = step_descend(searcher, frame); break;
-        case STEP_RESUME: step = step_resume(searcher, frame); break;
-        case STEP_END_LOOP: step = step_end_loop(searcher, frame); break;
-        case STEP_STORE: step = step_store(searcher, frame); break;
-        case STEP_RETURN: step = step_return(searcher); break;
-        case STEP_REPORT_PROGRESS:
-        case STEP_REPORT_RESULT:
-            step = step_report(searcher, step);
-            paused = true;
-            break;
-        default: step = step_begin_attempt(searcher); paused = step != STEP_ENTER;
         }
+        step = go_down(searcher, choose_move(searcher, open_node(searcher, step)));
     }
-    searcher->step = step;
-    return step != STEP_FINISHED;
+    searcher->step = report_if_due(searcher, step);
+    return searcher->step != STEP_FINISHED;
 }

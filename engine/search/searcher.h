@@ -7,9 +7,10 @@
 #include "engine/search/root.h"
 
 enum {
-    PIECE_SQUARES = 2 * 6 * SQUARES,
     // A continuation is named by the piece and target of the earlier move, or by who passed.
     CONTINUATIONS = PIECE_SQUARES + 2,
+    MOVE_PATHS = SQUARES * SQUARES,
+    VICTIMS = 8,
     CORRECTION_KINDS = 4,
     CORRECTION_BITS = 14,
     MAX_TRIED = 32,
@@ -18,12 +19,13 @@ enum {
     REFUTED_BITS = 19,
 };
 
-// What the search has learnt about moves and about its evaluation. Warps may share one.
+// What the search has learnt about moves and about its evaluation. Warps may share one. The
+// tables are flat, so that a GPU finds a counter with 32-bit arithmetic.
 typedef struct __attribute__((aligned(16))) {
-    int16_t quiet[2][4][SQUARES * SQUARES]; // side, threats on origin and target, move
-    int16_t capture[PIECE_SQUARES][8];      // piece and target, victim
-    int16_t continuation[CONTINUATIONS][PIECE_SQUARES];
-    int16_t correction[CORRECTION_KINDS][2][1 << CORRECTION_BITS];
+    int16_t quiet[2 * 4 * MOVE_PATHS];        // side, threats on origin and target, move
+    int16_t capture[PIECE_SQUARES * VICTIMS]; // piece and target, victim
+    int16_t continuation[CONTINUATIONS * PIECE_SQUARES];
+    int16_t correction[CORRECTION_KINDS * 2 << CORRECTION_BITS]; // kind, side, key
 } Histories;
 
 // A ply's bulky data, which the lanes work on together.
@@ -49,7 +51,7 @@ enum { PHASE_MAIN, PHASE_QUIESCENCE, PHASE_VERIFY_PASS, PHASE_PROBCUT, PHASE_SIN
 enum { AWAIT_PASS, AWAIT_PROBCUT_QUIESCENCE, AWAIT_REDUCED, AWAIT_SCOUT, AWAIT_FINAL };
 
 // One node on the path from the root.
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     Board board;
     uint64_t key;
     Checks checks;
@@ -63,6 +65,7 @@ typedef struct {
     int16_t hint_score;                        // hint_* come from the table
     int16_t child_depth;                       // of the search awaited
     int16_t full_depth;                        // of the move in hand, unreduced
+    int16_t reduction;                         // of the move in hand, by its rank and history alone
     int16_t move_count;                        // negative until the moves are listed
     Move hint, best_move, killer;
     uint16_t continuation; // of the move that led here
@@ -111,26 +114,41 @@ struct Searcher {
     Frame frames[MAX_PLY];
 };
 
-// The steps of the state machine. Each is a function that returns the next.
+// The steps of the state machine. Each is a function that returns the next. Their order matters.
 enum {
     STEP_BEGIN_ATTEMPT,
     STEP_ENTER,
     STEP_NEXT_PHASE,
-    STEP_PICK,
     STEP_GENERATE,
-    STEP_PLAY,
-    STEP_DESCEND,
-    STEP_RESUME,
     STEP_END_LOOP,
     STEP_STORE,
     STEP_RETURN,
+    STEP_PICK,
+    STEP_PLAY,
+    STEP_DESCEND,
     STEP_REPORT_PROGRESS,
     STEP_REPORT_RESULT,
     STEP_FINISHED,
 };
 
+INLINE bool is_node_step(int step) {
+    return step >= STEP_ENTER && step <= STEP_DESCEND;
+}
+
+// A search that has spent its nodes goes on until it would need another, wherever it was paused.
+INLINE bool is_out_of_nodes(const Searcher *searcher, uint64_t node_limit) {
+    return searcher->nodes >= node_limit &&
+           (searcher->step == STEP_ENTER || !is_node_step(searcher->step));
+}
+
+INLINE Root *root_of(const Searcher *searcher) {
+    return outside(searcher->root);
+}
+INLINE PlyData *plies_of(const Searcher *searcher) {
+    return outside(searcher->plies);
+}
 INLINE PlyData *ply_data(const Searcher *searcher) {
-    return &searcher->plies[searcher->ply];
+    return plies_of(searcher) + (unsigned)searcher->ply;
 }
 
 // A kernel whose warps work alone defines SOLO_ONLY, which spares it the team's code and registers.

@@ -9,7 +9,7 @@ INLINE void clear_memory(void *memory, size_t bytes) {
     WordPair zero = {0, 0};
     lanes_sync();
     for (size_t i = (size_t)lane_id(); i < bytes / sizeof(WordPair); i += LANES)
-        ((WordPair *)memory)[i] = zero;
+        outside((WordPair *)memory)[i] = zero;
     lanes_sync();
 }
 
@@ -19,22 +19,35 @@ INLINE void forget_all(Table *table, Histories *histories) {
     table->age = 0;
 }
 
+// Fills the job with all legal moves, and returns their number. They are sorted, since one lane and
+// many list them differently.
+INLINE int solo_list_moves(const Searcher *searcher, const Board *board) {
+    ListedMove *list = plies_of(searcher)[0].moves;
+    int count = generate_all_moves(board, list);
+    FOR_LANES (i, count) {
+        int rank = 0;
+        ROLLED
+        for (int other = 0; other < count; other++)
+            rank += list[other] < list[i];
+        root_of(searcher)->job.moves[rank] = (Move)list[i];
+    }
+    lanes_sync();
+    return count;
+}
+
 // Starts a search of all the moves of a game's position. Returns their number; with none, there is
 // nothing to search.
 INLINE int solo_start(Searcher *searcher, const Game *game, int depth_limit) {
-    Job *job = &searcher->root->job;
-    ListedMove *list = searcher->plies[0].moves;
-    int count = generate_all_moves(&game->board, list);
-    FOR_LANES (i, count)
-        job->moves[i] = (Move)list[i];
+    Job *job = &root_of(searcher)->job;
+    int count = solo_list_moves(searcher, &game->board);
     FOR_LANES (i, (int)(sizeof *game / sizeof(uint64_t)))
-        __builtin_memcpy((uint64_t *)&job->game + i, (const uint64_t *)game + i, sizeof(uint64_t));
+        ((AnyWord *)&job->game)[i] = ((const AnyWord *)game)[i];
     lanes_sync();
     if (is_first_lane()) {
         job->move_count = count;
         job->line_count = 1;
         job->depth_limit = depth_limit;
-        root_start(searcher->root);
+        root_start(root_of(searcher));
     }
     lanes_sync();
     searcher_start(searcher);
@@ -42,5 +55,5 @@ INLINE int solo_start(Searcher *searcher, const Game *game, int depth_limit) {
 }
 
 INLINE const Line *solo_line(const Searcher *searcher) {
-    return &searcher->root->slots[0].line;
+    return &root_of(searcher)->slots[0].line;
 }

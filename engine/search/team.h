@@ -132,7 +132,7 @@ INLINE bool unwind_to_settled(Searcher *searcher) {
 }
 
 INLINE bool attempt_is_overtaken(const Searcher *searcher) {
-    const Slot *slot = &searcher->root->slots[searcher->slot];
+    const Slot *slot = &root_of(searcher)->slots[searcher->slot];
     return shared_load64(&slot->windows[searcher->window.depth % OPEN_DEPTHS]) !=
            searcher->window.word;
 }

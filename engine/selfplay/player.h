@@ -6,7 +6,7 @@
 #include "engine/selfplay/record.h"
 
 enum {
-    SELFPLAY_PLY_LIMIT = 47, // short searches need few frames, and so more warps fit a processor
+    SELFPLAY_PLY_LIMIT = 35, // short searches need few frames, and so more warps fit a processor
     MAX_GAME_PLIES = 400,
     OPENING_PLIES = 8,       // or one more
     MATCH_OPENING_PLIES = 4, // longer random openings would decide too many games
@@ -92,10 +92,9 @@ INLINE void start_game(Player *player, const SelfplayPlan *plan, const Searcher 
     game_start(&player->game, &board, 0);
     int plies = (plan->match ? MATCH_OPENING_PLIES : OPENING_PLIES) + random_below(&random, 2);
     for (int count = 1; count > 0 && player->game.ply < plies;) {
-        ListedMove *list = searcher->plies[0].moves;
-        count = generate_all_moves(&player->game.board, list);
+        count = solo_list_moves(searcher, &player->game.board);
         if (count > 0)
-            game_play(&player->game, (Move)list[random_below(&random, count)]);
+            game_play(&player->game, root_of(searcher)->job.moves[random_below(&random, count)]);
     }
     player->adjudicated = plan->match || random_below(&random, PLAYED_OUT_ODDS) != 0;
     player->lead_plies = player->level_plies = 0;
@@ -120,7 +119,7 @@ INLINE void finish_game(Player *player, const SelfplayPlan *plan, int white_resu
     FOR_LANES (i, (int)player->record_count) {
         TrainingRecord record = player->records[i];
         record.result = (uint8_t)(record.side == WHITE ? white_result : RESULT_WIN - white_result);
-        buffer->records[at + (uint32_t)i] = record;
+        outside(buffer->records)[at + (uint32_t)i] = record;
     }
     lanes_sync();
 }
@@ -176,7 +175,7 @@ INLINE uint64_t selfplay_node_limit(const SelfplayPlan *plan) {
 }
 
 INLINE bool has_thought_enough(const SelfplayPlan *plan, const Searcher *searcher) {
-    if (searcher->step == STEP_FINISHED || searcher->nodes >= selfplay_node_limit(plan))
+    if (searcher->step == STEP_FINISHED || is_out_of_nodes(searcher, selfplay_node_limit(plan)))
         return true;
     return searcher->step == STEP_BEGIN_ATTEMPT &&
            100 * searcher->nodes >= (uint64_t)LAST_START_PERCENT * plan->nodes &&

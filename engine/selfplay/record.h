@@ -27,9 +27,11 @@ INLINE TrainingRecord record_position(const Board *board, int ply, int score) {
     TrainingRecord record;
     uint64_t first_half = 0, second_half = 0;
     record.occupied = occupied_squares(board);
-    for (Bitboard squares = lane_share(record.occupied); squares;) {
-        int square = pop_square(&squares),
-            index = bit_count(record.occupied & (square_bit(square) - 1));
+    for (Bitboard squares = record.occupied; squares;) {
+        int square = lanes_deal(&squares);
+        if (!was_dealt(square))
+            continue;
+        int index = bit_count(record.occupied & (square_bit(square) - 1));
         uint64_t code = (uint64_t)(side_at(board, square) << BLACK_PLANE | type_at(board, square))
                         << index % 16 * 4;
         first_half |= index < 16 ? code : 0;

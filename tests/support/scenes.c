@@ -17,8 +17,10 @@ static void digest(Stage *stage, uint64_t value) {
 static void digest_moves(Stage *stage, const Board *board, bool noisy_only) {
     ListedMove *list = stage->shared.plies[0][0].moves;
     int count = generate_moves(board, find_checks(board), find_threats(board), noisy_only, list);
+    uint64_t in_any_order = 0;
     for (int i = 0; i < count; i++)
-        digest(stage, list[i]);
+        in_any_order += folded_product(list[i], HASH_ROOT_2);
+    digest(stage, in_any_order);
 }
 
 static void apply_rules(void *context) {
@@ -33,15 +35,25 @@ static void apply_rules(void *context) {
     }
 }
 
+static Move move_between(Stage *stage, const Board *before, const Board *after) {
+    ListedMove *list = stage->shared.plies[0][0].moves;
+    for (int count = generate_all_moves(before, list), i = 0; i < count; i++) {
+        Board next = board_after(before, (Move)list[i]);
+        if (board_key(&next) == board_key(after))
+            return (Move)list[i];
+    }
+    return NO_MOVE;
+}
+
 // A game that follows from the one before it is evaluated by an update.
 static void evaluate_games(void *context) {
     Stage *stage = context;
     PlyData *plies = stage->shared.plies[0];
     for (int i = 1; i < stage->script.game_count; i++) {
         const Game *game = &stage->script.games[i], *before = game - 1;
-        bool follows = i > 1 && game->ply == before->ply + 1;
-        const Accumulator *parent = follows ? &plies[(i - 1) % 2].accumulator : NULL;
-        digest(stage, (uint64_t)evaluate_board(stage->script.network, parent, &before->board,
+        Move move = i > 1 ? move_between(stage, &before->board, &game->board) : NO_MOVE;
+        const Accumulator *parent = move ? &plies[(i - 1) % 2].accumulator : NULL;
+        digest(stage, (uint64_t)evaluate_board(stage->script.network, parent, &before->board, move,
                                                &plies[i % 2].accumulator, &game->board));
     }
 }

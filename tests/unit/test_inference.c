@@ -16,7 +16,7 @@ static void reference_neurons(Network network, const Board *board, int side, int
     for (int square = 0; square < SQUARES; square++) {
         if (type_at(board, square) == NO_PIECE)
             continue;
-        int piece = (side_at(board, square) == side ? 0 : 6) + type_at(board, square) - PAWN;
+        int piece = 2 * (type_at(board, square) - PAWN) + (side_at(board, square) != side);
         for (int i = 0; i < network.width; i++)
             neurons[i] += network.weights[(piece * 64 + (square ^ flip)) * network.width + i];
     }
@@ -39,15 +39,15 @@ static int reference_score(Network network, const Board *board) {
 }
 
 // `parent` is null for the first position of a game.
-static void check_update(Network network, const Accumulator *parent, const Board *before,
+static void check_update(Network network, const Accumulator *parent, const Board *before, Move move,
                          Accumulator *child, const Board *after) {
     const CpuCode *codes[MAX_CPU_CODES];
     int wanted = reference_score(network, after);
     for (int count = cpu_codes(codes), i = 0; i < count; i++) {
         Accumulator fresh;
-        assert_int_equal(codes[i]->evaluate(network, NULL, after, &fresh, after), wanted);
+        assert_int_equal(codes[i]->evaluate(network, NULL, after, NO_MOVE, &fresh, after), wanted);
         memset(child, 0, sizeof *child);
-        assert_that(codes[i]->evaluate(network, parent, before, child, after) == wanted,
+        assert_that(codes[i]->evaluate(network, parent, before, move, child, after) == wanted,
                     "%s code, from %s to %s", codes[i]->name, fen_of(before).text,
                     fen_of(after).text);
         assert_memory_equal(child, &fresh, 2 * (size_t)network.width * sizeof(int16_t));
@@ -67,9 +67,9 @@ static void check_random_games(int width) {
     for (int i = 0; i < POSITIONS; i++) {
         Board before = walk.game.board, after = *walk_on(&walk), pass = board_after_pass(&after);
         Accumulator *parent = walk.last_move ? &accumulators[(i + 1) % 2] : NULL;
-        check_update(file.network, parent, &before, &accumulators[i % 2], &after);
+        check_update(file.network, parent, &before, walk.last_move, &accumulators[i % 2], &after);
         if (i % PASS_ODDS == 0)
-            check_update(file.network, &accumulators[i % 2], &after, &passed, &pass);
+            check_update(file.network, &accumulators[i % 2], &after, NO_MOVE, &passed, &pass);
         kinds[move_kind(walk.last_move)]++;
         crossings += walk.last_move && king_crossed_the_middle(&before, &after);
     }

@@ -44,14 +44,23 @@ static void set_stage(const Script *script) {
         stage.script.network = built_in_network_weights();
 }
 
+// One lane and many list the moves in different orders, on which nothing may depend.
+static void erase_move_lists(void) {
+    for (int id = 0; id < STAGE_SEARCHERS; id++)
+        for (int ply = 0; ply < MAX_PLY; ply++)
+            memset(stage.shared.plies[id][ply].moves, 0, MAX_MOVES * sizeof(ListedMove));
+}
+
 static void assert_warp_equals_one_lane(int scene, const Script *script) {
     set_stage(script);
     SCENES_ON_ONE_LANE[scene](&stage);
+    erase_move_lists();
     memcpy(&expected, &stage, sizeof stage);
     for (LaneOrder order = 0; order < LANE_ORDERS; order++) {
         set_stage(script);
         assert_that(warp_run(order, SCENES_ON_A_WARP[scene], &stage),
                     "%s lanes took different paths", ORDER_NAMES[order]);
+        erase_move_lists();
         compare_stages(order);
     }
 }

@@ -8,7 +8,6 @@ from training.records import (
     BLACK,
     COLOUR_STEP,
     KING,
-    PIECE_TYPES,
     SQUARES,
     Records,
     decode_boards,
@@ -24,7 +23,7 @@ def feature_index(perspective: int, mirrored: bool, code: int, square: int) -> i
     """Each side sees the board from its own first rank, with its own king on files a to d."""
     colour, piece_type = divmod(code - 1, COLOUR_STEP)
     square ^= (FLIP_RANKS if perspective == BLACK else 0) ^ (FLIP_FILES if mirrored else 0)
-    return ((colour != perspective) * PIECE_TYPES + piece_type) * SQUARES + square
+    return (2 * piece_type + (colour != perspective)) * SQUARES + square
 
 
 def active_features(board: list[int], perspective: int) -> list[int]:

@@ -11,7 +11,8 @@ static bool print_evaluation(void *context, const ParsedFen *position, long line
     const Network *network = context;
     const Board *board = &position->game.board;
     Accumulator accumulator;
-    printf("%d\n", fastest_cpu_code()->evaluate(*network, NULL, board, &accumulator, board));
+    printf("%d\n",
+           fastest_cpu_code()->evaluate(*network, NULL, board, NO_MOVE, &accumulator, board));
     return true;
 }
 
