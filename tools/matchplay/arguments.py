@@ -4,13 +4,20 @@ import math
 import random
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from matchplay.settings import MS_PER_SECOND, Clock, EngineSpec, MoveTime, Nodes, Settings
+from matchplay.settings import (
+    DEFAULT_HANG_SECONDS,
+    MS_PER_SECOND,
+    Clock,
+    EngineSpec,
+    MoveTime,
+    Nodes,
+    Settings,
+)
 from matchplay.stats import Sprt
 
-DEFAULT_HANG_SECONDS = 10.0
 RANDOM_SEED_LIMIT = 1_000_000
 LARGEST_SPRT_ELO = 1000
 
@@ -51,18 +58,27 @@ def settings_from(arguments: Namespace) -> Settings:
     )
 
 
+def add_option_flag(add: Callable[..., object], flag: str, engine: str) -> None:
+    add(
+        flag,
+        metavar="NAME=VALUE",
+        type=parse_option,
+        action="append",
+        default=[],
+        help=f"a UCI option of {engine}; repeatable",
+    )
+
+
 def _add_engine_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("engines").add_argument
     for number, which in ((1, "first"), (2, "second")):
-        add(f"command{number}", metavar=f"CMD{number}", type=_command, help=f"the {which} engine")
         add(
-            f"--option{number}",
-            metavar="NAME=VALUE",
-            type=_option,
-            action="append",
-            default=[],
-            help=f"a UCI option of the {which} engine; repeatable",
+            f"command{number}",
+            metavar=f"CMD{number}",
+            type=parse_command,
+            help=f"the {which} engine",
         )
+        add_option_flag(add, f"--option{number}", f"the {which} engine")
         add(f"--name{number}", metavar="NAME", help="its name in the output (default: its own)")
 
 
@@ -70,8 +86,13 @@ def _add_limit_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("limit (exactly one)")
     add = group.add_mutually_exclusive_group(required=True).add_argument
     add("--clock", metavar="BASE+INC", type=_clock, help="seconds a game, plus seconds a move")
-    add("--movetime", metavar="MS", type=lambda text: MoveTime(_count(text)), help="time a move")
-    add("--nodes", metavar="N", type=lambda text: Nodes(_count(text)), help="nodes a move")
+    add(
+        "--movetime",
+        metavar="MS",
+        type=lambda text: MoveTime(parse_count(text)),
+        help="time a move",
+    )
+    add("--nodes", metavar="N", type=lambda text: Nodes(parse_count(text)), help="nodes a move")
 
 
 def _add_game_arguments(parser: ArgumentParser) -> None:
@@ -99,8 +120,10 @@ def _add_game_arguments(parser: ArgumentParser) -> None:
 
 def _add_match_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("match").add_argument
-    add("--games", metavar="N", type=_count, required=True, help="rounded up to whole pairs")
-    add("--concurrency", metavar="N", type=_count, default=1, help="games at once (default: 1)")
+    add("--games", metavar="N", type=parse_count, required=True, help="rounded up to whole pairs")
+    add(
+        "--concurrency", metavar="N", type=parse_count, default=1, help="games at once (default: 1)"
+    )
     add("--exclusive", action="store_true", help="one copy of the first engine thinks at a time")
     add("--sprt", metavar=("ELO0", "ELO1"), type=float, nargs=2, help="stop once one is accepted")
     add(
@@ -129,7 +152,7 @@ def _find_conflict(arguments: Namespace) -> str | None:
     return None
 
 
-def _command(text: str) -> tuple[str, ...]:
+def parse_command(text: str) -> tuple[str, ...]:
     try:
         words = shlex.split(text)
     except ValueError as error:
@@ -139,7 +162,7 @@ def _command(text: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _option(text: str) -> tuple[str, str]:
+def parse_option(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals or not name.strip() or "\n" in text or "\r" in text:
         raise ArgumentTypeError(f"expected NAME=VALUE on one line, got {text!r}")
@@ -154,7 +177,7 @@ def _clock(text: str) -> Clock:
         raise ArgumentTypeError(f"expected seconds such as 10+0.1, got {text!r}") from None
 
 
-def _count(text: str) -> int:
+def parse_count(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise ArgumentTypeError(f"expected a whole number above 0, got {text!r}")
     return int(text)

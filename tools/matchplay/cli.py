@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TextIO
@@ -16,20 +16,25 @@ from matchplay.settings import MatchError, Settings
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    return exit_status_of("match.py", lambda: _run(parse_arguments(words)))
+
+
+def exit_status_of(tool: str, succeeds: Callable[[], bool]) -> int:
+    """Runs a tool, turning the errors that a user can mend into one line on standard error."""
     try:
-        _run(parse_arguments(words))
+        return 0 if succeeds() else 1
     except MatchError as error:
-        _tell(f"error: {error}")
+        message = f"error: {error}"
     except OSError as error:
-        _tell(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        message = f"error: {cause}"
     except KeyboardInterrupt:
-        _tell("interrupted before the match began")
-    else:
-        return 0
+        message = "interrupted"
+    _tell(message, tool)
     return 1
 
 
-def _run(arguments: Namespace) -> None:
+def _run(arguments: Namespace) -> bool:
     settings = settings_from(arguments)
     openings = _openings(arguments.openings, settings)
     # Opened first, so that a bad path does not come to light after hours of play.
@@ -42,6 +47,7 @@ def _run(arguments: Namespace) -> None:
                 json_file.write(json_report(settings, match.standings))
             if match.standings.games or match.standings.interrupted:
                 print(summary(settings, match.standings))
+    return True
 
 
 def _openings(path: Path | None, settings: Settings) -> Iterator[Opening]:
@@ -60,5 +66,5 @@ def _create(path: Path | None) -> AbstractContextManager[TextIO | None]:
     return path.open("w", encoding="utf-8") if path else nullcontext()
 
 
-def _tell(message: str) -> None:
-    print(f"match.py: {printable(message)}", file=sys.stderr)
+def _tell(message: str, tool: str = "match.py") -> None:
+    print(f"{tool}: {printable(message)}", file=sys.stderr)

@@ -37,8 +37,25 @@ class Opening:
         return board
 
 
+def read_chess_file(path: Path) -> str:
+    """Any line endings and a byte order mark will do, and comments may be in any encoding."""
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def epd_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that hold a position, with their numbers."""
+    for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
+        if line and not line.startswith("#"):
+            yield number, line
+
+
+def opening_of_line(line: str, chess960: bool) -> Opening:
+    """ValueError if no game can start from this EPD or FEN position."""
+    return _checked(Opening(_fen_of_line(line)), chess960)
+
+
 def read_openings(path: Path, chess960: bool) -> list[Opening]:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = read_chess_file(path)
     is_pgn = path.suffix.lower() == ".pgn" or text.lstrip().startswith(("[", "1."))
     try:
         openings = list(_read_pgn(text, chess960) if is_pgn else _read_epd(text, chess960))
@@ -77,11 +94,9 @@ def _play_randomly(generator: random.Random, chess960: bool) -> chess.Board:
 
 
 def _read_epd(text: str, chess960: bool) -> Iterator[Opening]:
-    for number, line in enumerate(text.split("\n"), start=1):
-        if not line.strip() or line.lstrip().startswith("#"):
-            continue
+    for number, line in epd_lines(text):
         try:
-            yield _checked(Opening(_fen_of_line(line)), chess960)
+            yield opening_of_line(line, chess960)
         except ValueError as error:
             raise MatchError(f"line {number}: {error}") from None
 

@@ -1,10 +1,12 @@
 """What a match is asked to do."""
 
+import math
 from dataclasses import dataclass
 
 from matchplay.stats import Sprt
 
 MS_PER_SECOND = 1000
+DEFAULT_HANG_SECONDS = 10.0
 
 
 class MatchError(Exception):
@@ -49,15 +51,15 @@ Limit = Clock | MoveTime | Nodes
 @dataclass(frozen=True)
 class Settings:
     engines: tuple[EngineSpec, EngineSpec]
-    pairs: int
     limit: Limit
-    seed: int
-    concurrency: int
-    sprt: Sprt | None
-    chess960: bool
-    ponder: bool
-    adjudicate: bool
-    exclusive: bool
-    margin_seconds: float
-    hang_seconds: float
-    max_seconds: float
+    pairs: int = 1
+    seed: int = 0
+    concurrency: int = 1
+    sprt: Sprt | None = None
+    chess960: bool = False
+    ponder: bool = False
+    adjudicate: bool = False
+    exclusive: bool = False
+    margin_seconds: float = 0.0
+    hang_seconds: float = DEFAULT_HANG_SECONDS
+    max_seconds: float = math.inf
