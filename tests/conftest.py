@@ -13,7 +13,7 @@ import pytest
 
 pytest.register_assert_rewrite("uci_client")
 
-from uci_client import BACKEND, Client, output_of  # noqa: E402
+from uci_client import BACKEND, SHARED, Client, output_of  # noqa: E402
 
 
 @contextlib.contextmanager
@@ -36,6 +36,22 @@ def lasting_engine():
     """One engine for a file's tests that change no option: starting a GPU is slow."""
     with ready_engine() as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def syzygy():
+    """The folder of all the tablebases of up to four pieces."""
+    folder = (SHARED / "data" / "syzygy").resolve()
+    if not folder.is_dir():
+        pytest.skip(f"there is no {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def fathom():
+    with Client("--backend", "cpu") as client:
+        if "no Fathom" in client.notices("setoption name SyzygyPath value absent"):
+            pytest.skip("this build has no Fathom library")
 
 
 @pytest.fixture(scope="session")

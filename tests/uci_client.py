@@ -30,7 +30,7 @@ INFO_LINE = re.compile(
     r"info depth (?P<depth>\d+) seldepth \d+ multipv (?P<rank>\d+)"
     r" score (?P<unit>cp|mate) (?P<score>-?\d+)(?: (?P<bound>lower|upper)bound)?"
     r"(?: wdl (?P<wdl>\d+ \d+ \d+))? nodes (?P<nodes>\d+) nps \d+ hashfull (?P<hashfull>\d+)"
-    r" tbhits \d+ time (?P<time>\d+) pv (?P<pv>.+)"
+    r" tbhits (?P<tbhits>\d+) time (?P<time>\d+) pv (?P<pv>.+)"
 )
 
 needs_plain_build = pytest.mark.skipif(SANITIZED, reason="too much memory under a sanitizer")
@@ -46,6 +46,7 @@ class Info:
     wdl: list[int]
     nodes: int
     hashfull: int
+    tbhits: int
     time: int
     pv: list[str]
 
@@ -53,7 +54,7 @@ class Info:
     def parse(cls, line):
         match = INFO_LINE.fullmatch(line)
         assert match, f"malformed: {line}"
-        numbers = ("depth", "rank", "score", "nodes", "hashfull", "time")
+        numbers = ("depth", "rank", "score", "nodes", "hashfull", "tbhits", "time")
         return cls(
             unit=match["unit"],
             bound=match["bound"],
