@@ -1,0 +1,265 @@
+"""Syzygy tablebases, with python-chess's prober as the reference."""
+
+import os
+import random
+import shutil
+from itertools import islice
+
+import chess
+import chess.syzygy
+import pytest
+
+from endings import random_position, won_positions
+
+CERTAIN_CENTIPAWNS = 15_000  # above every estimate
+ROOK_ENDING = "8/8/8/4k3/8/8/8/KR6 w - - 0 1"
+QUEEN_AGAINST_ROOK = "8/8/2r5/3k4/8/8/8/K3Q3 w - - 0 1"
+BISHOP_AND_KNIGHT = "8/8/8/4k3/8/8/8/KBN5 w - - {} 90"
+
+pytestmark = pytest.mark.usefixtures("fathom")
+
+
+@pytest.fixture(autouse=True)
+def tidy_exit(tmp_path_factory, monkeypatch, capfd):
+    """Fathom's own messages must not reach standard error, and no links may be left behind."""
+    scratch = tmp_path_factory.mktemp("scratch")
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    yield
+    assert capfd.readouterr().err == ""
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.fixture(scope="module")
+def reference(syzygy):
+    with chess.syzygy.open_tablebase(str(syzygy)) as tables:
+        yield tables
+
+
+@pytest.fixture
+def prober(syzygy, engine):
+    """An engine with all the tables."""
+    assert use_tables(engine, syzygy) == ["found 35 WDL and 35 DTZ tablebases of up to 4 pieces"]
+    return engine
+
+
+@pytest.fixture
+def folder(syzygy, tmp_path):
+    """A copy of the tables to damage."""
+    copy = tmp_path / "my tables"
+    copy.mkdir()
+    for file in syzygy.iterdir():
+        shutil.copyfile(file, copy / file.name)
+    return copy
+
+
+def use_tables(engine, paths):
+    return engine.notices(f"setoption name SyzygyPath value {paths}").splitlines()
+
+
+def search_game(engine, board, limits="depth 2"):
+    """Sends the moves too, so that the engine knows of repetitions."""
+    moves = " ".join(move.uci() for move in board.move_stack)
+    position = f"position fen {board.root().fen()} moves {moves}"
+    return engine.answer(position, f"go {limits}").check(board)
+
+
+def outcome(answer):
+    """1, 0 or -1; fails on a score that is only an estimate."""
+    score = answer.principal.score
+    assert answer.principal.unit == "mate" or score == 0 or abs(score) > CERTAIN_CENTIPAWNS
+    return (score > 0) - (score < 0)
+
+
+def outcome_of(engine, fen):
+    return outcome(engine.search(fen, "depth 2"))
+
+
+def hits(engine, fen):
+    return engine.search(fen, "depth 1").principal.tbhits
+
+
+def after(fen, moves):
+    board = chess.Board(fen)
+    for move in moves.split():
+        board.push_uci(move)
+    return board
+
+
+# ---- Outcomes and moves
+
+
+def check_random_positions(engine, reference):
+    generator = random.Random(1)
+    for _ in range(150):
+        board = random_position(generator)
+        wdl = reference.probe_wdl(board)
+        answer = search_game(engine, board)
+        assert 2 * outcome(answer) == wdl, board.fen()
+        board.push_uci(answer.move)
+        assert -reference.probe_wdl(board) == wdl, board.fen()
+
+
+def test_the_score_and_the_move_keep_the_outcome(prober, reference):
+    check_random_positions(prober, reference)
+
+
+def test_the_outcome_is_kept_without_distance_tables(folder, engine, reference):
+    for file in folder.glob("*.rtbz"):
+        file.unlink()
+    assert "found 35 WDL and 0 DTZ" in use_tables(engine, folder)[-1]
+    check_random_positions(engine, reference)
+
+
+def test_multipv_gives_every_move_its_outcome_best_first(prober, reference):
+    prober.set_option("MultiPV", 256)
+    lines = prober.search(QUEEN_AGAINST_ROOK, "depth 2").final_lines
+    expected = [-reference.probe_wdl(after(QUEEN_AGAINST_ROOK, line.pv[0])) // 2 for line in lines]
+    assert len(lines) == chess.Board(QUEEN_AGAINST_ROOK).legal_moves.count()
+    assert [(line.score > 0) - (line.score < 0) for line in lines] == expected
+    assert expected == sorted(expected, reverse=True) and (expected[0], expected[-1]) == (1, -1)
+
+
+def test_en_passant_counts(prober, reference):
+    fens = [f"7k/8/8/3pP3/8/8/8/K7 w - {square} 0 1" for square in ("d6", "-")]
+    expected = [reference.probe_wdl(chess.Board(fen)) // 2 for fen in fens]
+    assert expected[0] != expected[1]
+    assert [outcome_of(prober, fen) for fen in fens] == expected
+
+
+def test_castling_rights_are_not_probed(prober):
+    assert hits(prober, "4k3/8/8/8/8/8/8/4K2R w K - 0 1") == 0
+    assert hits(prober, "4k3/8/8/8/8/8/8/4K2R w - - 0 1") > 0
+
+
+def test_threads_probe_after_captures(prober):
+    prober.set_option("Threads", 4)
+    answer = prober.search("8/8/8/3k4/8/8/1r6/K1B1N3 w - - 0 1", "depth 6")
+    assert answer.principal.tbhits > 0
+    assert outcome(answer) == 1
+
+
+def test_the_probe_limit(prober):
+    prober.set_option("SyzygyProbeLimit", 3)
+    assert hits(prober, BISHOP_AND_KNIGHT.format(0)) == 0
+    assert hits(prober, ROOK_ENDING) > 0
+    prober.set_option("SyzygyProbeLimit", 0)
+    assert hits(prober, ROOK_ENDING) == 0
+
+
+def test_a_win_that_comes_too_late_is_a_draw_only_under_the_rule(prober):
+    assert outcome_of(prober, BISHOP_AND_KNIGHT.format(80)) == 0
+    prober.set_option("Syzygy50MoveRule", "false")
+    assert outcome_of(prober, BISHOP_AND_KNIGHT.format(80)) == 1
+
+
+@pytest.mark.parametrize("spare_plies", [1, 60])
+def test_wins_are_converted_at_depth_one(prober, reference, spare_plies):
+    hard = [chess.Board(BISHOP_AND_KNIGHT.format(0)), chess.Board(QUEEN_AGAINST_ROOK)]
+    for board in [*hard, *islice(won_positions(reference, seed=2), 6)]:
+        board.halfmove_clock = max(0, 100 - reference.probe_dtz(board) - spare_plies)
+        winner = board.turn
+        while board.legal_moves and board.halfmove_clock < 100 and not board.is_repetition(3):
+            board.push_uci(search_game(prober, board, "depth 1").move)
+        assert board.is_checkmate() and board.turn != winner, board.root().fen()
+
+
+def test_a_third_repetition_is_a_draw(prober):
+    shuffle = "b1b2 e5e6 b2b1 e6e5 b1b2 e5e6"
+    board = after(ROOK_ENDING, shuffle)
+    assert outcome(search_game(prober, board)) == 1
+    assert outcome(search_game(prober, board, "depth 1 searchmoves b2b1")) == 0
+    rescue = search_game(prober, after(ROOK_ENDING, f"{shuffle} b2b1"))
+    assert (rescue.move, outcome(rescue)) == ("e6e5", 0)
+
+
+# ---- Missing and damaged files
+
+
+def overwritten(data, start, patch):
+    return data[:start] + patch + data[start + len(patch) :]
+
+
+NOISE = random.Random(3).randbytes(4096)
+DAMAGE = {
+    "empty": (lambda data: b"", "is empty"),
+    "tiny": (lambda data: data[:3], "is not a Syzygy table"),
+    "web page": (lambda data: b"<html>Not found</html>".ljust(80), "is not a Syzygy table"),
+    "cut": (lambda data: data[:1000], "is incomplete"),
+    "cut to a possible size": (lambda data: data[:-64], "is incomplete"),
+    "other pieces": (lambda data: overwritten(data, 6, b"\x11"), "another ending's table"),
+    "header": (lambda data: overwritten(data, 11, b"\x7f\x7f"), "is damaged in its header"),
+    "noise": (lambda data: overwritten(data, len(data) // 2, NOISE), "is damaged in its data"),
+    "hole": (lambda data: overwritten(data, len(data) // 2, bytes(4096)), "is damaged in its data"),
+}
+
+
+@pytest.mark.parametrize("name", ["KQvKR.rtbw", "KQvKR.rtbz"])
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_a_bad_file_is_named_and_left_out(folder, engine, name, kind):
+    damage, cause = DAMAGE[kind]
+    file = folder / name
+    file.write_bytes(damage(file.read_bytes()))
+    complaint, summary = use_tables(engine, folder)
+    assert str(file) in complaint and cause in complaint
+    has_outcomes = name.endswith(".rtbz")
+    assert summary.startswith(f"found {35 if has_outcomes else 34} WDL and 34 DTZ")
+    score = engine.search(QUEEN_AGAINST_ROOK, "depth 1").principal.score
+    assert (score > CERTAIN_CENTIPAWNS) == has_outcomes
+    assert outcome_of(engine, ROOK_ENDING) == 1
+
+
+def test_play_goes_on_with_no_usable_file(engine, tmp_path):
+    (tmp_path / "KRvK.rtbw").write_text("<html>Not found</html>")
+    complaint, summary = use_tables(engine, tmp_path)
+    assert "KRvK.rtbw is not a Syzygy table" in complaint
+    assert "no usable tablebases" in summary
+    assert hits(engine, ROOK_ENDING) == 0
+
+
+def test_a_later_folder_stands_in_for_a_bad_file(folder, syzygy, engine):
+    (folder / "KRvK.rtbw").unlink()
+    os.mkfifo(folder / "KRvK.rtbw")
+    complaint, summary = use_tables(engine, f"{folder}::{syzygy}")
+    assert "KRvK.rtbw is not a regular file" in complaint
+    assert "35 WDL and 35 DTZ" in summary
+    assert outcome_of(engine, ROOK_ENDING) == 1
+
+
+def test_missing_folders_and_files_are_named(folder, engine):
+    (folder / "KPvK.rtbw").unlink()
+    (folder / "KQvKR.rtbz").unlink()
+    no_folder, no_files, _ = use_tables(engine, f"{folder}/absent:{folder}")
+    assert f"{folder}/absent cannot be read" in no_folder
+    assert no_files == "tablebase files are missing: KPvK.rtbw KQvKR.rtbz"
+    assert outcome_of(engine, QUEEN_AGAINST_ROOK) == 1
+
+
+def test_a_new_path_replaces_the_tables_in_use(prober, syzygy, tmp_path):
+    for no_tables in (tmp_path, "<empty>"):
+        use_tables(prober, no_tables)
+        assert hits(prober, ROOK_ENDING) == 0
+        use_tables(prober, syzygy)
+        assert hits(prober, ROOK_ENDING) > 0
+
+
+@pytest.mark.parametrize("name", ["KQvKR.rtbw", "KQvKR.rtbz"])
+def test_a_file_that_shrinks_in_use_costs_no_game(folder, engine, name):
+    use_tables(engine, folder)
+    assert outcome_of(engine, QUEEN_AGAINST_ROOK) == 1
+    os.truncate(folder / name, 0)
+    answers = [engine.search(QUEEN_AGAINST_ROOK, "depth 2") for _ in range(2)]
+    assert sum(answer.notices.count("KQvKR") for answer in answers) == 1
+    assert outcome_of(engine, ROOK_ENDING) == 1
+
+
+def test_stray_bytes_never_stop_play(folder, syzygy, engine):
+    generator = random.Random(4)
+    for _ in range(5):
+        use_tables(engine, "<empty>")
+        for file in sorted(syzygy.iterdir()):
+            data = file.read_bytes()
+            place = generator.randrange(generator.choice([64, len(data)]))
+            (folder / file.name).write_bytes(overwritten(data, place, generator.randbytes(1)))
+        assert use_tables(engine, f"{folder}:{syzygy}")[-1].startswith("found 35 WDL and 35 DTZ")
+        for _ in range(20):
+            search_game(engine, random_position(generator))
