@@ -34,16 +34,18 @@ static void restore_signals(void) {
 }
 
 static void on_fault(int signal, siginfo_t *details, void *context) {
-    (void)context;
-    if (way_out)
+    if (way_out) {
+        // Unblocks the signal, as a return would. Saving the mask would slow every look-up.
+        pthread_sigmask(SIG_SETMASK, &((const ucontext_t *)context)->uc_sigmask, NULL);
         siglongjmp(*way_out, 1);
+    }
     restore_signals(); // not ours: a real fault recurs on return, and a sent signal is sent again
     if (details->si_code <= 0)
         raise(signal);
 }
 
 static void catch_signals(void) {
-    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER};
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
     for (int i = 0; i < FAULT_SIGNAL_COUNT; i++)
         sigaction(FAULT_SIGNALS[i], &action, &fathom.earlier_actions[i]);
 }
