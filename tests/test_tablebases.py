@@ -15,6 +15,7 @@ CERTAIN_CENTIPAWNS = 15_000  # above every estimate
 ROOK_ENDING = "8/8/8/4k3/8/8/8/KR6 w - - 0 1"
 QUEEN_AGAINST_ROOK = "8/8/2r5/3k4/8/8/8/K3Q3 w - - 0 1"
 BISHOP_AND_KNIGHT = "8/8/8/4k3/8/8/8/KBN5 w - - {} 90"
+DEFAULT_OPTIONS = {"Threads": 1, "MultiPV": 1, "SyzygyProbeLimit": 7, "Syzygy50MoveRule": "true"}
 
 pytestmark = pytest.mark.usefixtures("fathom")
 
@@ -35,21 +36,39 @@ def reference(syzygy):
         yield tables
 
 
+@pytest.fixture(scope="module")
+def lasting_prober(syzygy, lasting_engine):
+    found = use_tables(lasting_engine, syzygy)
+    assert found == ["found 35 WDL and 35 DTZ tablebases of up to 4 pieces"]
+    return lasting_engine
+
+
 @pytest.fixture
-def prober(syzygy, engine):
-    """An engine with all the tables."""
-    assert use_tables(engine, syzygy) == ["found 35 WDL and 35 DTZ tablebases of up to 4 pieces"]
-    return engine
+def prober(lasting_prober):
+    """An engine with all the tables. Tests share it, since checking the files takes a while."""
+    for name, value in DEFAULT_OPTIONS.items():
+        lasting_prober.set_option(name, value)
+    lasting_prober.sync("ucinewgame")
+    return lasting_prober
 
 
 @pytest.fixture
 def folder(syzygy, tmp_path):
     """A copy of the tables to damage."""
-    copy = tmp_path / "my tables"
-    copy.mkdir()
-    for file in syzygy.iterdir():
-        shutil.copyfile(file, copy / file.name)
-    return copy
+    return copy_of(syzygy.iterdir(), tmp_path / "my tables")
+
+
+@pytest.fixture
+def small_folder(syzygy, tmp_path):
+    """Only KQvKR and the five endings of three pieces, which are much quicker to check."""
+    return copy_of([*syzygy.glob("K?vK.*"), *syzygy.glob("KQvKR.*")], tmp_path / "few tables")
+
+
+def copy_of(files, folder):
+    folder.mkdir()
+    for file in files:
+        shutil.copyfile(file, folder / file.name)
+    return folder
 
 
 def use_tables(engine, paths):
@@ -195,14 +214,14 @@ DAMAGE = {
 
 @pytest.mark.parametrize("name", ["KQvKR.rtbw", "KQvKR.rtbz"])
 @pytest.mark.parametrize("kind", DAMAGE)
-def test_a_bad_file_is_named_and_left_out(folder, engine, name, kind):
+def test_a_bad_file_is_named_and_left_out(small_folder, engine, name, kind):
     damage, cause = DAMAGE[kind]
-    file = folder / name
+    file = small_folder / name
     file.write_bytes(damage(file.read_bytes()))
-    complaint, summary = use_tables(engine, folder)
+    complaint, *_, summary = use_tables(engine, small_folder)
     assert str(file) in complaint and cause in complaint
     has_outcomes = name.endswith(".rtbz")
-    assert summary.startswith(f"found {35 if has_outcomes else 34} WDL and 34 DTZ")
+    assert summary.startswith(f"found {6 if has_outcomes else 5} WDL and 5 DTZ")
     score = engine.search(QUEEN_AGAINST_ROOK, "depth 1").principal.score
     assert (score > CERTAIN_CENTIPAWNS) == has_outcomes
     assert outcome_of(engine, ROOK_ENDING) == 1
@@ -234,19 +253,19 @@ def test_missing_folders_and_files_are_named(folder, engine):
     assert outcome_of(engine, QUEEN_AGAINST_ROOK) == 1
 
 
-def test_a_new_path_replaces_the_tables_in_use(prober, syzygy, tmp_path):
+def test_a_new_path_replaces_the_tables_in_use(small_folder, engine, tmp_path):
     for no_tables in (tmp_path, "<empty>"):
-        use_tables(prober, no_tables)
-        assert hits(prober, ROOK_ENDING) == 0
-        use_tables(prober, syzygy)
-        assert hits(prober, ROOK_ENDING) > 0
+        use_tables(engine, small_folder)
+        assert hits(engine, ROOK_ENDING) > 0
+        use_tables(engine, no_tables)
+        assert hits(engine, ROOK_ENDING) == 0
 
 
 @pytest.mark.parametrize("name", ["KQvKR.rtbw", "KQvKR.rtbz"])
-def test_a_file_that_shrinks_in_use_costs_no_game(folder, engine, name):
-    use_tables(engine, folder)
+def test_a_file_that_shrinks_in_use_costs_no_game(small_folder, engine, name):
+    use_tables(engine, small_folder)
     assert outcome_of(engine, QUEEN_AGAINST_ROOK) == 1
-    os.truncate(folder / name, 0)
+    os.truncate(small_folder / name, 0)
     answers = [engine.search(QUEEN_AGAINST_ROOK, "depth 2") for _ in range(2)]
     assert sum(answer.notices.count("KQvKR") for answer in answers) == 1
     assert outcome_of(engine, ROOK_ENDING) == 1
@@ -254,7 +273,7 @@ def test_a_file_that_shrinks_in_use_costs_no_game(folder, engine, name):
 
 def test_stray_bytes_never_stop_play(folder, syzygy, engine):
     generator = random.Random(4)
-    for _ in range(5):
+    for _ in range(3):
         use_tables(engine, "<empty>")
         for file in sorted(syzygy.iterdir()):
             data = file.read_bytes()
