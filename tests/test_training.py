@@ -26,6 +26,7 @@ from training.network import WinModel, dequantise, quantise, read_network, write
 from training.neurons import fresh_weights
 from training.records import RECORD, read_records, to_fens
 from training.settings import Recipe
+from training.targets import look_ahead
 from training.trainer import Trainer
 from training.win_model import fit_win_model
 
@@ -158,6 +159,30 @@ def test_bad_data_is_refused_by_name(tmp_path, content):
 def test_partial_last_record_is_ignored(data, records, tmp_path):
     (tmp_path / "cut.data").write_bytes(data.read_bytes()[:-5])
     assert np.array_equal(read_records(tmp_path / "cut.data"), records[:-1])
+
+
+@pytest.mark.parametrize("td_lambda", [0.5, 0.9, 1.0])
+def test_looking_ahead_equals_the_plain_recurrence(td_lambda):
+    random = np.random.default_rng(5)
+    games, expected = [], []
+    for length in (1, 2, 400, 37, 1, 90):
+        game = np.zeros(length, RECORD)
+        game["ply"] = 8 + np.cumsum([0, *random.integers(1, 4, length - 1)])
+        game["side"] = game["ply"] % 2
+        game["score"] = random.integers(-900, 900, length)
+        white_result = random.integers(3)
+        game["result"] = np.where(game["side"], 2 - white_result, white_result)
+        chance, later_ply, chances = white_result / 2, int(game["ply"][-1]) + 2, []
+        for ply, side, score in game[["ply", "side", "score"]][::-1].tolist():
+            searched = 1 / (1 + np.exp((score if side else -score) / 400))
+            chance = searched + (chance - searched) * td_lambda ** (later_ply - ply)
+            later_ply = ply
+            chances.insert(0, 1 - chance if side else chance)
+        games.append(game)
+        expected += chances
+    records = np.concatenate(games)
+    look_ahead(pack(records), td_lambda)
+    assert np.allclose(1 / (1 + np.exp(-records["score"] / 400)), expected, atol=1e-3)
 
 
 def test_fens_match_python_chess(boards, records):

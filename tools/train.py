@@ -43,7 +43,7 @@ def fit(options: Namespace) -> None:
     # The other subcommands start at once, or work at all, without PyTorch.
     from training.trainer import Trainer
 
-    trainer = Trainer(sum(map(count_records, options.data)), options.device)
+    trainer = Trainer(sum(map(count_records, options.data)), options.device, recipe.td_lambda)
     for path in options.data:
         trainer.load(path)
     trainer.warm_up(recipe)
@@ -96,6 +96,7 @@ def read_recipe(options: Namespace, start: Weights | None, default_width: int) -
         width=choose_width(start, options.width, default_width),
         epochs=options.epochs,
         learning_rate=options.lr,
+        td_lambda=options.td_lambda,
         result_weight=options.wdl,
         batch_size=options.batch,
         cuda_graph=not options.no_graph,

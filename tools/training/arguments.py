@@ -78,6 +78,7 @@ def _add_run(parser: ArgumentParser) -> None:
 def _add_recipe(parser: ArgumentParser) -> None:
     parser.add_argument("--width", type=int, choices=WIDTHS, help="(default: as at the start)")
     _add_number(parser, "--lr", _positive, Recipe.learning_rate, "the peak learning rate")
+    _add_number(parser, "--td-lambda", _share, Recipe.td_lambda, "the weight of the next ply")
     _add_number(parser, "--wdl", _share, Recipe.result_weight, "the result's share of the target")
     _add_number(parser, "--batch", _count, Recipe.batch_size, "positions a step")
     _add_number(parser, "--seed", _seed, Recipe.seed, "for all random choices")

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from training.records import RECORD, Records
+from training.targets import look_ahead
 
 WORDS_PER_RECORD = RECORD.itemsize // 8
 VALIDATION_SHARE = 0.02
@@ -31,7 +32,8 @@ def split_off_validation(records: Records) -> tuple[Records, Records]:
 class Dataset:
     """A ring of records: once it is full, new ones replace the oldest."""
 
-    def __init__(self, capacity: int, device: torch.device) -> None:
+    def __init__(self, capacity: int, device: torch.device, td_lambda: float = 0) -> None:
+        self._td_lambda = td_lambda
         self._ring = torch.empty((capacity, WORDS_PER_RECORD), dtype=torch.int64, device=device)
         self._added = 0
         self.validation: Records = np.empty(0, RECORD)
@@ -42,10 +44,13 @@ class Dataset:
 
     def add(self, records: Records) -> None:
         """Adds the records of one file."""
-        training, held_out = split_off_validation(records)
+        training_count = len(split_off_validation(records)[0])
+        words = pack(records).to(self._ring.device, copy=True)
+        look_ahead(words, self._td_lambda)
+        held_out = words[training_count:].cpu().numpy().view(RECORD).reshape(-1)
         self.validation = np.concatenate([self.validation, held_out])[-VALIDATION_LIMIT:]
         capacity = len(self._ring)
-        words = pack(training[-capacity:])
+        words = words[:training_count][-capacity:]
         start = self._added % capacity
         before_wrap = min(len(words), capacity - start)
         self._ring[start : start + before_wrap].copy_(words[:before_wrap])

@@ -12,7 +12,7 @@ from training.batches import BatchDecoder
 from training.model import Model
 from training.settings import Recipe
 
-WEIGHT_DECAY = 0.01
+WEIGHT_DECAY = 0.05
 WARM_UP_SHARE = 0.03
 FINAL_RATE_SHARE = 0.005
 # The output weights are stored coarsely. Rounding them early lets the others make up for it.

@@ -88,7 +88,7 @@ class Run:
         # PyTorch and CUDA take seconds to start, which the first self-play hides.
         from training.trainer import Trainer
 
-        trainer = Trainer(self.settings.window, self.settings.device)
+        trainer = Trainer(self.settings.window, self.settings.device, self.recipe.td_lambda)
         trainer.warm_up(self.recipe)
         for path in earlier_data:
             trainer.load(path)

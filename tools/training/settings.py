@@ -9,10 +9,11 @@ class Recipe:
     """How to train one network. Training ends at `epochs` or `seconds`, whichever comes first."""
 
     width: int
-    epochs: float = 6.0
+    epochs: float = 4.0
     seconds: float = math.inf
-    learning_rate: float = 2e-3
-    result_weight: float = 0.3
+    learning_rate: float = 3e-3
+    td_lambda: float = 0.8
+    result_weight: float = 0.0
     batch_size: int = 16384
     cuda_graph: bool = True
     seed: int = 0

@@ -25,13 +25,13 @@ WIN_MODEL_SAMPLE = 500_000
 
 
 class Trainer:
-    def __init__(self, capacity: int, device_name: str) -> None:
+    def __init__(self, capacity: int, device_name: str, td_lambda: float = 0) -> None:
         self.device = _choose_device(device_name)
         # Half precision resolves 1/2048 in an activation, well inside the engine's 1/255.
         # bfloat16 would not.
         dtype = torch.float16 if self.device.type == "cuda" else torch.float32
         self._decode = BatchDecoder(self.device, dtype)
-        self.dataset = Dataset(capacity, self.device)
+        self.dataset = Dataset(capacity, self.device, td_lambda)
         self.newest_sample: Records = np.empty(0, RECORD)
 
     def load(self, path: Path) -> None:
