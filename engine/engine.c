@@ -31,7 +31,7 @@ Settings engine_default_settings(void) {
             {.warps_per_processor = 4,
              .warps_per_history = 4,
              .exchange_depth = 4,
-             .rules = {.split_depth = 2, .rank_offset = 4, .cut_node_penalty = 8, .max_lead = 2}},
+             .rules = {.split_depth = 2, .rank_offset = 4, .cut_node_penalty = 2, .max_lead = 2}},
         .lines = 1,
         .overhead_milliseconds = 10,
         .skill_level = FULL_SKILL,
