@@ -29,7 +29,7 @@ Settings engine_default_settings(void) {
         .gpu_devices = "0",
         .gpu_shape =
             {.warps_per_processor = 4,
-             .warps_per_history = 4,
+             .warps_per_history = ALL_WARPS,
              .exchange_depth = 4,
              .rules = {.split_depth = 2, .rank_offset = 4, .cut_node_penalty = 2, .max_lead = 2}},
         .lines = 1,

@@ -4,6 +4,7 @@
 #include "engine/search/courier.h"
 
 enum { MIN_TEAM_WARPS = 2, MAX_TEAM_WARPS = 12 }; // on each of a device's processors
+enum { ALL_WARPS = 10000 };                       // more than any team has
 
 typedef struct {
     int warps_per_processor;

@@ -4,7 +4,7 @@
 
 #include "engine/search/ordering.h"
 
-enum { TEAM_LOOK_INTERVAL = 4 }; // nodes between two looks at the others' results
+enum { TEAM_LOOK_INTERVAL = 8 }; // nodes between two looks at the others' results
 
 // Names one move of one node at one depth.
 INLINE uint64_t work_key(const Frame *frame, Move move) {

@@ -185,7 +185,6 @@ static bool measure_time_to_depth(const Speedtest *test, bool gpu_only, Problem 
 }
 
 static bool parse_shape(const char *text, TeamShape *shape, Problem *problem) {
-    const long most = 10000;
     int *fields[SHAPE_NUMBERS] = {&shape->warps_per_processor, &shape->warps_per_history,
                                   &shape->exchange_depth,      &shape->rules.split_depth,
                                   &shape->rules.rank_offset,   &shape->rules.cut_node_penalty,
@@ -195,7 +194,7 @@ static bool parse_shape(const char *text, TeamShape *shape, Problem *problem) {
         long value = strtol(text, &end, 10);
         bool is_lead = i == SHAPE_NUMBERS - 1;
         if (end == text || *end != (is_lead ? '\0' : ',') || value < !is_lead ||
-            value > (is_lead ? OPEN_DEPTHS - 1 : most))
+            value > (is_lead ? OPEN_DEPTHS - 1 : ALL_WARPS))
             return fail(problem, "--shape needs %d numbers in range, with commas between",
                         SHAPE_NUMBERS);
         *fields[i] = (int)value;
