@@ -28,10 +28,9 @@ INLINE int warp_number(void) {
     return (int)(blockIdx.x * (blockDim.x / LANES) + warp_in_block());
 }
 
-// Frames below the current one hold nothing that is read before it is written.
 INLINE void copy_searcher(Searcher *to, const Searcher *from) {
     lanes_sync();
-    FOR_LANES (i, (int)(SEARCHER_BYTES(from->ply) / sizeof(uint64_t)))
+    FOR_LANES (i, (int)(searcher_live_bytes(from) / sizeof(uint64_t)))
         ((AnyWord *)to)[i] = ((const AnyWord *)from)[i];
     lanes_sync();
 }

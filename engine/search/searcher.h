@@ -178,6 +178,11 @@ INLINE uint32_t root_move_in_hand(const Searcher *searcher) {
 // The bytes that a searcher with this ply limit really uses.
 #define SEARCHER_BYTES(ply_limit) (offsetof(Searcher, frames) + ((ply_limit) + 1) * sizeof(Frame))
 
+// What a paused searcher must keep. The frame under the current one holds its children's killer.
+INLINE size_t searcher_live_bytes(const Searcher *searcher) {
+    return SEARCHER_BYTES(min_int(searcher->ply + 1, searcher->ply_limit));
+}
+
 // Readies a searcher for the job in its root.
 INLINE void searcher_start(Searcher *searcher) {
     searcher->nodes = searcher->tablebase_hits = 0;

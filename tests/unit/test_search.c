@@ -1,4 +1,5 @@
 // The search, alone and through the engine. Nothing here depends on the network's opinion.
+#include "engine/search/search.h"
 #include "engine/search/worker.h"
 #include "tests/support/check.h"
 #include "tests/support/client.h"
@@ -128,12 +129,26 @@ static Worker *searched_without_pause(const char *fen, const CpuCode *code) {
     return worker;
 }
 
-// Between launches a warp keeps only the frames down to the current one, and the root's child.
+// Between launches a warp keeps only part of its searcher.
 static void lose_deeper_frames(Searcher *searcher) {
     const int frames = 2, noise = 0x55;
-    int last_kept = max_int(searcher->ply, 1);
-    if (last_kept + frames < MAX_PLY)
-        memset(&searcher->frames[last_kept + 1], noise, frames * sizeof(Frame));
+    size_t kept = searcher_live_bytes(searcher), lost = frames * sizeof(Frame);
+    if (kept + lost <= sizeof *searcher)
+        memset((char *)searcher + kept, noise, lost);
+}
+
+// As the kernels for independent positions do, which may end in the middle of a node.
+TEST(pausing_after_every_round_changes_nothing) {
+    Worker *whole = searched_without_pause(KIWIPETE_FEN, fastest_cpu_code());
+    Worker *paused = started_worker(KIWIPETE_FEN);
+    Searcher *searcher = &paused->searcher;
+    for (int step = searcher->step; step != STEP_FINISHED; lose_deeper_frames(searcher)) {
+        step = open_node(searcher, begin_if_due(searcher, step));
+        step = report_if_due(searcher, go_down(searcher, choose_move(searcher, step)));
+    }
+    assert_same_search(whole, paused);
+    free_worker(whole);
+    free_worker(paused);
 }
 
 TEST(pausing_at_every_node_changes_nothing) {
@@ -201,6 +216,7 @@ int main(void) {
         CLIENT_TEST(a_node_limit_is_met_exactly),
         CLIENT_TEST(a_pondering_search_holds_its_answer),
         CLIENT_TEST(pausing_at_every_node_changes_nothing),
+        CLIENT_TEST(pausing_after_every_round_changes_nothing),
         CLIENT_TEST(every_kind_of_vector_code_searches_the_same_tree),
         CLIENT_TEST(a_batch_result_does_not_depend_on_who_searched_what_before),
     };
