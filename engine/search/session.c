@@ -9,6 +9,7 @@ enum { FIRST_MOVE_NODES = 10000 };
 enum { TABLEBASE_REACH = 8 }; // captures from the root to the largest table
 enum { DEPTH_PER_MATE_MOVE = 4, MATE_DEPTH_SLACK = 8 };
 
+#define TIME_PER_MATE_MOVE (4 * SECOND)
 #define IDLE_WAIT (1 * MILLISECOND)   // while devices search
 #define MAX_STALL (200 * MILLISECOND) // of all devices, before the CPU stands in
 #define MIN_STALL (2 * MILLISECOND)
@@ -235,13 +236,21 @@ static bool take_news(Session *session, Microseconds now) {
                                                       session->shown.lines);
 }
 
+// There may be no such mate, so the search gives up in the end. Pruning can hide a short mate for
+// many quick iterations, so depth alone is too weak a reason.
+static bool mate_search_is_over(const Session *session) {
+    int moves = session->limits.mate;
+    const Line *best = session->shown.lines;
+    if (best->bound == BOUND_EXACT && is_mate(best->score) && SCORE_MATE - best->score < 2 * moves)
+        return true;
+    return session->deepest >= DEPTH_PER_MATE_MOVE * moves + MATE_DEPTH_SLACK &&
+           time_now() - session->limits.started >= (moves - 1) * TIME_PER_MATE_MOVE;
+}
+
 static bool goal_is_reached(const Session *session) {
     const Limits *limits = &session->limits;
-    const Line *best = session->shown.lines;
-    if (session->deepest >= session->job.depth_limit)
-        return true;
-    if (limits->mate > 0 && best->bound == BOUND_EXACT && is_mate(best->score) &&
-        SCORE_MATE - best->score < 2 * limits->mate)
+    if (session->deepest >= session->job.depth_limit ||
+        (limits->mate > 0 && mate_search_is_over(session)))
         return true;
     return limits->nodes != NO_NODE_LIMIT && session->deepest > 0 &&
            shared_load64(&session->nodes) + summarise_devices(session).nodes >= limits->nodes;
@@ -416,9 +425,6 @@ static void plan_job(Session *session, const Game *game) {
     consult_tablebases(session, lines);
     job->line_count = min_int(lines, job->move_count);
     job->depth_limit = clamp_int(limits->depth, 1, MAX_DEPTH);
-    if (limits->mate > 0) // so that it ends even if there is no such mate
-        job->depth_limit =
-            min_int(job->depth_limit, DEPTH_PER_MATE_MOVE * limits->mate + MATE_DEPTH_SLACK);
     if (handicap->nodes && handicap->nodes < limits->nodes)
         limits->nodes = handicap->nodes;
 }
