@@ -171,7 +171,8 @@ static void configure_memory(Engine *engine, Settings *wanted) {
 
 static void configure_network(Engine *engine, Settings *wanted) {
     Problem problem;
-    if (strcmp(wanted->network_path, engine->settings.network_path) == 0)
+    bool reread = wanted->reread_network && *wanted->network_path;
+    if (!reread && strcmp(wanted->network_path, engine->settings.network_path) == 0)
         return;
     if (network_load(&engine->crew.network, wanted->network_path, &problem)) {
         close_devices(engine);
@@ -197,7 +198,8 @@ static void configure_devices(Engine *engine, Settings *wanted) {
 
 static void configure_tablebases(Engine *engine, const Settings *wanted) {
     Tablebases *tablebases = &engine->crew.tablebases;
-    bool new_paths = strcmp(wanted->tablebase_paths, engine->settings.tablebase_paths) != 0;
+    bool new_paths = (wanted->reread_tablebases && *wanted->tablebase_paths) ||
+                     strcmp(wanted->tablebase_paths, engine->settings.tablebase_paths) != 0;
     if (new_paths)
         tablebases_open(tablebases, wanted->tablebase_paths, notify, engine);
     if (new_paths ||
@@ -213,6 +215,7 @@ void engine_configure(Engine *engine, Settings *settings) {
     configure_network(engine, settings);
     configure_devices(engine, settings);
     configure_tablebases(engine, settings);
+    settings->reread_network = settings->reread_tablebases = false;
     engine->settings = *settings;
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     char tablebase_paths[SETTING_TEXT_SIZE];
     int tablebase_probe_limit;
     bool tablebase_fifty_move_rule;
+    // Read the files again, though their paths are the same. engine_configure() clears both.
+    bool reread_network, reread_tablebases;
 } Settings;
 
 typedef struct Engine Engine;

@@ -197,6 +197,17 @@ def test_a_refused_network_leaves_the_current_one(engine, tmp_path):
     assert evaluation(engine) == built_in
 
 
+def test_a_network_that_is_named_again_is_read_again(engine, tmp_path):
+    path, built_in = tmp_path / "best.nnue", evaluation(engine)
+    path.write_bytes(with_other_output_bias(NETWORK.read_bytes()))
+    engine.set_option("EvalFile", path)
+    path.write_bytes(NETWORK.read_bytes())
+    engine.set_option("Hash", 2)
+    assert evaluation(engine) != built_in
+    engine.set_option("EvalFile", path)
+    assert evaluation(engine) == built_in
+
+
 def test_eval_agrees_with_the_subcommand(lasting_engine):
     pattern = r".*: cp -?\d+ wdl (\d+) (\d+) (\d+) network (-?\d+)"
     *chances, raw = re.fullmatch(pattern, evaluation(lasting_engine)).groups()

@@ -160,8 +160,12 @@ bool options_set(Options *options, const char *text, Problem *problem) {
     while (word.length > 0 && !word_is(word, "value"))
         word = take_word(&text);
     Word name = trimmed(name_start, word.text), value = trimmed(text, text + strlen(text));
-    for (const Option *option = OPTIONS; option < OPTIONS_END; option++)
-        if (has_name(option, name))
-            return set_value(option, (char *)options + option->offset, value, problem);
+    for (const Option *option = OPTIONS; option < OPTIONS_END; option++) {
+        if (!has_name(option, name))
+            continue;
+        options->engine.reread_network |= option->offset == FIELD(engine.network_path);
+        options->engine.reread_tablebases |= option->offset == FIELD(engine.tablebase_paths);
+        return set_value(option, (char *)options + option->offset, value, problem);
+    }
     return fail(problem, "there is no option '%.*s'", SHOW_WORD(name));
 }
