@@ -188,7 +188,9 @@ def require_summarised_positions(path, summary):
     records = read_records(path)
     assert path.stat().st_size == HEADER.size + len(records) * RECORD.itemsize
     assert len(records) == json.loads(summary)["positions"] > 0
-    assert all(chess.Board(fen).is_valid() for fen in to_fens(records[:200]))
+    # A shuffled back rank may put both bishops on one colour.
+    for fen in to_fens(records[:200]):
+        assert chess.Board(fen).status() in (chess.STATUS_VALID, chess.STATUS_TOO_MUCH_MATERIAL)
 
 
 def test_selfplay_follows_its_seed(tmp_path):

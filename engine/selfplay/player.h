@@ -52,7 +52,7 @@ typedef struct {
     Table tables[2];
     Histories *histories[2];
     int state;
-    uint32_t game_number;
+    uint32_t game_number, discarded_openings; // of this game
     Game game;
     bool adjudicated;
     int lead_plies, level_plies; // how long one side has been winning (Black: negative), or neither
@@ -85,8 +85,10 @@ INLINE Board opening_board(uint64_t *random, bool shuffled) {
 
 // The two games of a match's pair share their opening.
 INLINE void start_game(Player *player, const SelfplayPlan *plan, const Searcher *searcher) {
-    uint64_t random = folded_product(plan->seed ^ HASH_ROOT_2,
-                                     (player->game_number >> plan->match) ^ HASH_ROOT_3);
+    uint64_t random =
+        folded_product(plan->seed ^ HASH_ROOT_2, ((uint64_t)player->discarded_openings << 32 |
+                                                  player->game_number >> plan->match) ^
+                                                     HASH_ROOT_3);
     Board board =
         opening_board(&random, !plan->match && random_below(&random, SHUFFLED_GAME_ODDS) == 0);
     game_start(&player->game, &board, 0);
@@ -194,8 +196,9 @@ INLINE bool selfplay_continue(Player *player, const SelfplayPlan *plan, Searcher
         if (player->state == PLAYER_THINKING) {
             result = play_best_move(player, plan, searcher);
         } else {
-            player->game_number =
-                lanes_first(is_first_lane() ? shared_add32(&tally->games_started, 1) : 0);
+            if (player->discarded_openings == 0)
+                player->game_number =
+                    lanes_first(is_first_lane() ? shared_add32(&tally->games_started, 1) : 0);
             player->state = player->game_number < plan->games ? PLAYER_THINKING : PLAYER_RETIRED;
             if (player->state == PLAYER_RETIRED)
                 return false;
@@ -206,6 +209,7 @@ INLINE bool selfplay_continue(Player *player, const SelfplayPlan *plan, Searcher
             return true;
         if (result != GAME_DISCARDED)
             finish_game(player, plan, result, tally, buffer);
+        player->discarded_openings = result == GAME_DISCARDED ? player->discarded_openings + 1 : 0;
         player->state = PLAYER_IDLE;
     }
     return false;

@@ -71,7 +71,7 @@ static Board decode(const TrainingRecord *record) {
 TEST(records_hold_legal_quiet_positions) {
     play(&first, 3, 1, false);
     assert_int_equal(first.count, first.tally.positions);
-    assert_between(games_finished(&first), 1, GAMES);
+    assert_int_equal(games_finished(&first), GAMES);
     for (const TrainingRecord *record = first.records; record < first.records + first.count;
          record++) {
         Board decoded = decode(record), board = game_from(fen_of(&decoded).text).board;
