@@ -1,5 +1,7 @@
 #include "engine/search/worker.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -31,12 +33,23 @@ void worker_destroy(Worker *worker) {
         munmap(worker, sizeof *worker);
 }
 
+// The machine's memory, or less if the process runs in a container with a limit.
+static size_t usable_memory(void) {
+    size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    char text[32] = "";
+    FILE *file = fopen("/sys/fs/cgroup/memory.max", "r");
+    size_t limit = file && fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0;
+    if (file)
+        fclose(file);
+    return limit > 0 && limit < installed ? limit : installed;
+}
+
 bool table_create(Table *table, size_t bytes, Problem *problem) {
     // The system would promise more than it has, and kill the process when the table fills.
-    size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    if (bytes >= installed)
+    size_t usable = usable_memory();
+    if (bytes >= usable)
         return fail(problem, "a table of %zu MB does not fit this machine's %zu MB",
-                    bytes / MEGABYTE, installed / MEGABYTE);
+                    bytes / MEGABYTE, usable / MEGABYTE);
     WordPair *entries = map_zeroed(bytes);
     if (!entries)
         return fail(problem, "there is not enough memory for a table of %zu MB", bytes / MEGABYTE);
