@@ -324,6 +324,16 @@ def test_pondering(guess):
     assert logged_words().count("go") == logged_words().count("answered")
 
 
+def test_earlier_results_stay_until_there_is_a_game():
+    outputs = [Path("out.pgn"), Path("out.json")]
+    for path in outputs:
+        path.write_text("earlier results")
+    assert main(["./no-such-engine", *match_arguments("--nodes 1")[1:]]) == 1
+    assert all(path.read_text() == "earlier results" for path in outputs)
+    play("--nodes 1")
+    assert not any("earlier" in path.read_text() for path in outputs)
+
+
 def test_names_stay_text():
     name = 'Zoë "x" \\ $(y)\n[Result'
     report = play(f"--nodes 1 --name1 {shlex.quote(name)}")

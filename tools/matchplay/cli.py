@@ -3,9 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TextIO
 
 from matchplay.arguments import parse_arguments, settings_from
 from matchplay.openings import Opening, random_openings, read_openings, shuffled_openings
@@ -37,16 +35,18 @@ def exit_status_of(tool: str, succeeds: Callable[[], bool]) -> int:
 def _run(arguments: Namespace) -> bool:
     settings = settings_from(arguments)
     openings = _openings(arguments.openings, settings)
-    # Opened first, so that a bad path does not come to light after hours of play.
-    with _create(arguments.pgn) as pgn_file, _create(arguments.json) as json_file:
-        match = Match(settings, openings, pgn_file)
-        try:
-            match.run()
-        finally:
-            if json_file:
-                json_file.write(json_report(settings, match.standings))
-            if match.standings.games or match.standings.interrupted:
-                print(summary(settings, match.standings))
+    # Tried first, so that a bad path does not come to light after hours of play. What the files
+    # hold stays until there is a game to put in its place.
+    for path in filter(None, (arguments.pgn, arguments.json)):
+        path.open("a").close()
+    match = Match(settings, openings, arguments.pgn)
+    try:
+        match.run()
+    finally:
+        if match.standings.games or match.standings.interrupted:
+            if arguments.json:
+                arguments.json.write_text(json_report(settings, match.standings), encoding="utf-8")
+            print(summary(settings, match.standings))
     return True
 
 
@@ -60,10 +60,6 @@ def _openings(path: Path | None, settings: Settings) -> Iterator[Opening]:
             " repeated games make the error bar too small"
         )
     return shuffled_openings(openings, settings.seed)
-
-
-def _create(path: Path | None) -> AbstractContextManager[TextIO | None]:
-    return path.open("w", encoding="utf-8") if path else nullcontext()
 
 
 def _tell(message: str, tool: str = "match.py") -> None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
-from typing import TextIO
+from pathlib import Path
 
 import chess
 
@@ -20,11 +20,12 @@ INTERRUPT_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Match:
-    def __init__(self, settings: Settings, openings: Iterator[Opening], pgn: TextIO | None) -> None:
+    def __init__(self, settings: Settings, openings: Iterator[Opening], pgn: Path | None) -> None:
         self.standings = Standings()
         self._settings = settings
         self._openings = openings
         self._pgn = pgn
+        self._pgn_mode = "w"
         self._started = time.monotonic()
 
     def run(self) -> None:
@@ -68,8 +69,9 @@ class Match:
     def _keep(self, game: GameRecord) -> None:
         self.standings.add(game)
         if self._pgn:
-            self._pgn.write(game.pgn)
-            self._pgn.flush()
+            with self._pgn.open(self._pgn_mode, encoding="utf-8") as file:
+                file.write(game.pgn)
+            self._pgn_mode = "a"
 
     def _sprt_is_decided(self) -> bool:
         sprt = self._settings.sprt
