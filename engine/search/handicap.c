@@ -9,7 +9,10 @@ enum { CANDIDATE_LINES = 6, LEAST_NODES = 100, LARGEST_SCORE_GAP = 3000 };
 #define ERROR_DECAY 0.80
 
 // The rating of every fourth level and of the last; docs/options.md says how they were measured.
-static const struct { int level, elo; } RATINGS[] = {{0, MIN_ELO}, {FULL_SKILL - 1, MAX_ELO}};
+static const struct {
+    int level, elo;
+} RATINGS[] = {{0, MIN_ELO}, {4, 1150},  {8, 1550},
+               {12, 2150},   {16, 2750}, {FULL_SKILL - 1, MAX_ELO}};
 
 Handicap handicap_for_level(double level) {
     if (level >= FULL_SKILL)

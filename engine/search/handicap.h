@@ -3,7 +3,7 @@
 
 #include "engine/search/courier.h"
 
-enum { FULL_SKILL = 20, MIN_ELO = 800, MAX_ELO = 2900 };
+enum { FULL_SKILL = 20, MIN_ELO = 850, MAX_ELO = 3250 };
 
 typedef struct {
     uint64_t nodes; // 0 at full strength

@@ -1,0 +1,232 @@
+// What differs between a CPU and a GPU, apart from the lanes: hints for the compiler, bit counting,
+// and memory that other searchers use too.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Sixteen bytes that move together where the hardware allows it. They may tear elsewhere.
+typedef struct __attribute__((aligned(16))) {
+    uint64_t first, second;
+} WordPair;
+
+// A word of any object, for copying it.
+typedef uint64_t __attribute__((may_alias)) AnyWord;
+
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+#ifdef __CUDACC__
+
+#define ON_HOST 0
+#define INLINE static __device__ __forceinline__
+// Warps are held back most by fetching instructions, so the search's code must stay small: what it
+// needs in several places exists once, and loops stay rolled.
+#ifdef SINGLE_LANE
+#define ONE_COPY INLINE
+#else
+#define ONE_COPY static __device__ __noinline__
+#endif
+#define ROLLED _Pragma("unroll 1")
+#define UNROLLED _Pragma("unroll")
+// Says that a pointer, read from memory, leads neither to a searcher nor to a lane's own stack.
+template <typename Target> INLINE Target *outside(Target *pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+// A table that lives in shared memory. A kernel fills it with LOAD_LOOKUP_TABLE before any use.
+#define LOOKUP_TABLE(type, name, size, ...)                                                        \
+    static __device__ const type name##_SOURCE[size] = {__VA_ARGS__};                              \
+    static __shared__ type name[size]
+#define LOAD_LOOKUP_TABLE(name)                                                                    \
+    for (unsigned i = threadIdx.x; i < sizeof(name) / sizeof((name)[0]); i += blockDim.x)          \
+        (name)[i] = name##_SOURCE[i];                                                              \
+    __syncthreads()
+
+INLINE int bit_count(uint64_t bits) {
+    return __popcll(bits);
+}
+INLINE int lowest_bit(uint64_t bits) {
+    return __popcll(~bits & (bits - 1));
+}
+// These are written as the instructions themselves, of which the compiler would make many more.
+INLINE int highest_bit(uint64_t bits) {
+    int index;
+    asm("bfind.u64 %0, %1;" : "=r"(index) : "l"(bits));
+    return index;
+}
+INLINE int highest_bit32(uint32_t bits) {
+    int index;
+    asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits));
+    return index;
+}
+INLINE uint32_t bits_from(uint64_t bits, int first) {
+    uint32_t low;
+    asm("{ .reg .u64 all; shr.u64 all, %1, %2; cvt.u32.u64 %0, all; }"
+        : "=r"(low)
+        : "l"(bits), "r"(first));
+    return low;
+}
+INLINE uint64_t multiply_high(uint64_t a, uint64_t b) {
+    return __umul64hi(a, b);
+}
+INLINE void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+INLINE int shared_load16(const int16_t *at) {
+    return __ldcg(at);
+}
+INLINE void shared_store16(int16_t *at, int value) {
+    __stcg(at, (int16_t)value);
+}
+INLINE uint32_t shared_load32(const uint32_t *at) {
+    return *(const volatile uint32_t *)outside(at);
+}
+INLINE void shared_store32(uint32_t *at, uint32_t value) {
+    *(volatile uint32_t *)outside(at) = value;
+}
+INLINE uint64_t shared_load64(const uint64_t *at) {
+    return *(const volatile uint64_t *)outside(at);
+}
+INLINE void shared_store64(uint64_t *at, uint64_t value) {
+    *(volatile uint64_t *)outside(at) = value;
+}
+INLINE uint32_t shared_add32(uint32_t *at, uint32_t value) {
+    return atomicAdd(outside(at), value);
+}
+INLINE uint32_t shared_swap32(uint32_t *at, uint32_t value) {
+    return atomicExch(outside(at), value);
+}
+INLINE uint64_t shared_add64(uint64_t *at, uint64_t value) {
+    return atomicAdd((unsigned long long *)outside(at), value);
+}
+
+INLINE WordPair shared_load_pair(const WordPair *at) {
+    WordPair pair;
+    asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(pair.first), "=l"(pair.second)
+                 : "l"(at));
+    return pair;
+}
+
+INLINE void shared_store_pair(WordPair *at, WordPair pair) {
+    asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(at), "l"(pair.first),
+                 "l"(pair.second));
+}
+
+// Orders this lane's accesses as other searchers see them.
+INLINE void shared_fence(void) {
+    __threadfence();
+}
+
+// The two halves of a hand-over between a device and the host.
+INLINE uint32_t acquire_word(const uint32_t *at) {
+    uint32_t value = shared_load32(at);
+    __threadfence_system();
+    return value;
+}
+
+INLINE void release_word(uint32_t *at, uint32_t value) {
+    __threadfence_system();
+    shared_store32(at, value);
+}
+
+#else
+
+#define ON_HOST 1
+#define INLINE static inline __attribute__((always_inline, unused))
+#define ONE_COPY INLINE
+#define ROLLED
+#define UNROLLED _Pragma("GCC unroll 8")
+#define outside(pointer) (pointer)
+#define LOOKUP_TABLE(type, name, size, ...) static const type name[size] = {__VA_ARGS__}
+
+INLINE int bit_count(uint64_t bits) {
+    return __builtin_popcountll(bits);
+}
+INLINE int lowest_bit(uint64_t bits) {
+    return __builtin_ctzll(bits);
+}
+INLINE int highest_bit(uint64_t bits) {
+    return 63 ^ __builtin_clzll(bits);
+}
+INLINE int highest_bit32(uint32_t bits) {
+    return 31 ^ __builtin_clz(bits);
+}
+INLINE uint32_t bits_from(uint64_t bits, int first) {
+    return (uint32_t)(bits >> first);
+}
+INLINE uint64_t multiply_high(uint64_t a, uint64_t b) {
+    return (uint64_t)((__uint128_t)a * b >> 64);
+}
+INLINE void prefetch(const void *address) {
+    __builtin_prefetch(address);
+}
+
+INLINE int shared_load16(const int16_t *at) {
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+}
+INLINE void shared_store16(int16_t *at, int value) {
+    __atomic_store_n(at, (int16_t)value, __ATOMIC_RELAXED);
+}
+INLINE uint32_t shared_load32(const uint32_t *at) {
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+}
+INLINE void shared_store32(uint32_t *at, uint32_t value) {
+    __atomic_store_n(at, value, __ATOMIC_RELAXED);
+}
+INLINE uint64_t shared_load64(const uint64_t *at) {
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+}
+INLINE void shared_store64(uint64_t *at, uint64_t value) {
+    __atomic_store_n(at, value, __ATOMIC_RELAXED);
+}
+INLINE uint32_t shared_add32(uint32_t *at, uint32_t value) {
+    return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
+}
+INLINE uint32_t shared_swap32(uint32_t *at, uint32_t value) {
+    return __atomic_exchange_n(at, value, __ATOMIC_ACQ_REL);
+}
+INLINE uint64_t shared_add64(uint64_t *at, uint64_t value) {
+    return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
+}
+
+INLINE WordPair shared_load_pair(const WordPair *at) {
+    WordPair pair;
+    pair.second = shared_load64(&at->second);
+    pair.first = shared_load64(&at->first);
+    return pair;
+}
+
+INLINE void shared_store_pair(WordPair *at, WordPair pair) {
+    shared_store64(&at->first, pair.first);
+    shared_store64(&at->second, pair.second);
+}
+
+// On the host, searchers that share more than the table take turns on one thread.
+INLINE void shared_fence(void) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+INLINE uint32_t acquire_word(const uint32_t *at) {
+    return __atomic_load_n(at, __ATOMIC_ACQUIRE);
+}
+INLINE void release_word(uint32_t *at, uint32_t value) {
+    __atomic_store_n(at, value, __ATOMIC_RELEASE);
+}
+
+#endif
+
+INLINE int min_int(int a, int b) {
+    return a < b ? a : b;
+}
+INLINE int max_int(int a, int b) {
+    return a > b ? a : b;
+}
+INLINE int abs_int(int value) {
+    return value < 0 ? -value : value;
+}
+INLINE int clamp_int(int value, int low, int high) {
+    return min_int(max_int(value, low), high);
+}
