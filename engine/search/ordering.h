@@ -35,12 +35,40 @@ INLINE int listed_history(ListedMove listed) {
     return by_history ? (order_of(listed) - ORDER_QUIET) * HISTORY_PER_ORDER : 0;
 }
 
-INLINE int move_order(const Searcher *searcher, const Frame *frame, Move move) {
+// The enemy king's square, and the squares from which a queen would check it.
+typedef struct {
+    Bitboard rays;
+    int king;
+} CheckSquares;
+
+INLINE CheckSquares find_check_squares(const Board *board) {
+    CheckSquares squares;
+    squares.king = king_square(board, !board->side);
+    squares.rays = piece_attacks(board->side, QUEEN, squares.king, occupied_squares(board));
+    return squares;
+}
+
+// Discovered checks and checks by castling are not seen.
+INLINE bool checks_directly(const Board *board, CheckSquares squares, Move move) {
+    int type = type_at(board, move_from(move));
+    Bitboard straight = squares.rays & rook_lines(squares.king);
+    Bitboard slides =
+        (type != ROOK ? squares.rays ^ straight : 0) | (type != BISHOP ? straight : 0);
+    Bitboard steps =
+        type == PAWN ? pawn_steps(!board->side, squares.king) : knight_attacks(squares.king);
+    return type != KING && has_square(type <= KNIGHT ? steps : slides, move_to(move));
+}
+
+// A check counts as if it had a good history, so it is also reduced and pruned less.
+INLINE int quiet_order(const Searcher *searcher, const Frame *frame, CheckSquares squares,
+                       Move move) {
+    int order = ORDER_QUIET + quiet_history(searcher, frame, move) / HISTORY_PER_ORDER;
+    order += checks_directly(&frame->board, squares, move) ? CHECK_ORDER_BONUS : 0;
+    return move == frame->killer ? ORDER_KILLER : min_int(order, ORDER_KILLER - 1);
+}
+
+INLINE int noisy_order(const Searcher *searcher, const Frame *frame, Move move) {
     const Board *board = &frame->board;
-    if (!is_noisy(board, move)) {
-        int by_history = ORDER_QUIET + quiet_history(searcher, frame, move) / HISTORY_PER_ORDER;
-        return move == frame->killer ? ORDER_KILLER : by_history;
-    }
     int history = shared_load16(capture_counter(searcher, frame, move));
     int gain =
         exchange_value(move_kind(move) == QUEEN_PROMOTION ? QUEEN : captured_type(board, move));
@@ -50,9 +78,15 @@ INLINE int move_order(const Searcher *searcher, const Frame *frame, Move move) {
 
 INLINE void score_moves(const Searcher *searcher, const Frame *frame) {
     ListedMove *list = ply_data(searcher)->moves;
+    bool has_quiet_moves = frame->phase != PHASE_QUIESCENCE || in_check(frame);
+    CheckSquares squares = {0, 0};
+    if (has_quiet_moves)
+        squares = find_check_squares(&frame->board);
     FOR_LANES (i, frame->move_count) {
         Move move = (Move)list[i];
-        int order = move == frame->hint ? (int)ORDER_HINT : move_order(searcher, frame, move);
+        int order = move == frame->hint             ? (int)ORDER_HINT
+                    : is_noisy(&frame->board, move) ? noisy_order(searcher, frame, move)
+                                                    : quiet_order(searcher, frame, squares, move);
         list[i] = listed_move(order, move);
     }
     lanes_sync();
