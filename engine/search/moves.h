@@ -86,8 +86,9 @@ INLINE int judge_in_main_search(const Frame *frame, int *exchange_threshold) {
     int history = listed_history(frame->current);
     // The depth at which it would really be searched.
     int depth = max_int(frame->depth - frame->reduction / REDUCTION_UNIT, 0);
+    int hope = FUTILITY_BASE + FUTILITY_MARGIN * depth + history / FUTILITY_HISTORY_DIVISOR;
     bool futile = !in_check(frame) && depth <= FUTILITY_DEPTH && !is_win(frame->alpha) &&
-                  frame->eval + FUTILITY_BASE + FUTILITY_MARGIN * depth <= frame->alpha;
+                  frame->eval + hope <= frame->alpha;
     bool disliked =
         frame->depth <= HISTORY_PRUNING_DEPTH && history < -HISTORY_PRUNING_MARGIN * frame->depth;
     if (frame->rank > late_move_limit(frame) || futile || disliked)
@@ -101,8 +102,9 @@ INLINE int judge_in_main_search(const Frame *frame, int *exchange_threshold) {
 INLINE bool may_lose_material(const Frame *frame) {
     Move move = current_move(frame);
     if (in_quiet_band(frame->current))
-        return has_square(frame->threats, move_from(move)) |
-               has_square(frame->threats, move_to(move));
+        return (bits_from(frame->threats, move_from(move)) |
+                bits_from(frame->threats, move_to(move))) &
+               1;
     return order_of(frame->current) < ORDER_QUIET_FLOOR;
 }
 
