@@ -120,7 +120,10 @@ C_FILES = $(shell find engine gpu uci tests $(wildcard cluster) -name '*.[ch]' -
 # Headers are checked where they are included. clang-tidy cannot parse the CUDA toolkit's headers,
 # so for .cu files nvcc's own warnings serve.
 TIDY_TARGETS := $(addprefix tidy/,$(wildcard engine/*.c engine/*/*.c gpu/*.c uci/*.c uci/*/*.c tests/*/*.c))
-TIDY = clang-tidy --quiet $(1) -- $(SOURCE_FLAGS) $(WARNINGS) -fno-caret-diagnostics
+# The default, 225000, takes minutes on the inlined search.
+ANALYZER_STEPS ?= 20000
+TIDY = clang-tidy --quiet $(1) -- $(SOURCE_FLAGS) $(WARNINGS) -fno-caret-diagnostics \
+	-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 
 lint:
 	@$(SETUP) build test lint

@@ -122,7 +122,7 @@ INLINE VectorSum update_side(Network network, const Accumulator *parent, Accumul
                              const Board *after, PlainChange change, int side, VectorSum sum) {
     unsigned view = view_of(after, side), output = output_row(after, side);
     FOR_LANES (i, (int)vectors_in_row(network)) {
-        Offset at = (Offset)i * VECTOR_NEURONS, half = (Offset)(side * network.width);
+        Offset at = (Offset)i * VECTOR_NEURONS, half = (Offset)side * (Offset)network.width;
         Vector gone = weights_at(network, change.left ^ view, at);
         Vector added = weights_at(network, change.arrived ^ view, at);
         Vector weights = weights_at(network, output, at);

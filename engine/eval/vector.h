@@ -165,9 +165,10 @@ INLINE void vector_store(int16_t *at, Vector value) {
 }
 
 INLINE uint32_t vector_sum_total(VectorSum sum) {
-    uint32_t parts[sizeof(VectorSum) / sizeof(uint32_t)], total = 0;
+    enum { PART_BYTES = sizeof(uint32_t), PARTS = sizeof(VectorSum) / PART_BYTES };
+    uint32_t parts[PARTS], total = 0;
     __builtin_memcpy(parts, &sum, sizeof parts);
-    for (size_t i = 0; i < sizeof parts / sizeof parts[0]; i++)
+    for (int i = 0; i < PARTS; i++)
         total += parts[i];
     return total;
 }

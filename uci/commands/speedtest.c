@@ -55,8 +55,10 @@ static bool measure_batch(const Speedtest *test, Network network, int threads, P
                               .ply_limit = BATCH_PLY_LIMIT,
                               .nodes = BATCH_NODES,
                               .table_buckets = BATCH_BUCKETS}};
-    bool ran = (games && batch.results) || fail(problem, "there is not enough memory");
-    if (ran) {
+    bool ran = games && batch.results;
+    if (!ran) {
+        fail(problem, "there is not enough memory");
+    } else {
         make_positions(games, count);
         Microseconds started = time_now();
         BatchEffort effort = {0};
