@@ -6,7 +6,7 @@
 // Quiescence needs the threats only to tell which captures the king may make.
 INLINE bool needs_threats(const Frame *frame) {
     const Board *board = &frame->board;
-    return frame->phase != PHASE_QUIESCENCE || in_check(frame) ||
+    return lists_quiet_moves(frame) ||
            (king_attacks((int)frame->checks.king) & side_pieces(board, !board->side));
 }
 
@@ -21,7 +21,7 @@ INLINE int list_root_moves(const Searcher *searcher, ListedMove *list) {
 }
 
 INLINE int step_generate(Searcher *searcher, Frame *frame) {
-    bool noisy_only = frame->phase == PHASE_QUIESCENCE && !in_check(frame);
+    bool noisy_only = !lists_quiet_moves(frame);
     ListedMove *list = ply_data(searcher)->moves;
     if (frame->current ==
         BEFORE_ALL_MOVES) { // otherwise the hint has been tried, and they are known

@@ -78,9 +78,8 @@ INLINE int noisy_order(const Searcher *searcher, const Frame *frame, Move move) 
 
 INLINE void score_moves(const Searcher *searcher, const Frame *frame) {
     ListedMove *list = ply_data(searcher)->moves;
-    bool has_quiet_moves = frame->phase != PHASE_QUIESCENCE || in_check(frame);
     CheckSquares squares = {0, 0};
-    if (has_quiet_moves)
+    if (lists_quiet_moves(frame))
         squares = find_check_squares(&frame->board);
     FOR_LANES (i, frame->move_count) {
         Move move = (Move)list[i];
@@ -103,15 +102,20 @@ INLINE ListedMove next_in_order(const ListedMove *list, int count, ListedMove cu
     return next < current ? next : 0;
 }
 
+// An entry's place in the order, from 0 for the greatest.
+INLINE int rank_in_list(const ListedMove *list, int count, ListedMove entry) {
+    int rank = 0;
+    ROLLED
+    for (int other = 0; other < count; other++)
+        rank += list[other] > entry;
+    return rank;
+}
+
 // Writes a list of at most MAX_SHARED_MOVES a second time, in order, behind itself.
 INLINE void rank_moves(ListedMove *list, int count) {
     FOR_LANES (i, count) {
         ListedMove mine = list[i];
-        int rank = 0;
-        ROLLED
-        for (int other = 0; other < count; other++)
-            rank += list[other] > mine;
-        list[MAX_SHARED_MOVES + rank] = mine;
+        list[MAX_SHARED_MOVES + rank_in_list(list, count, mine)] = mine;
     }
     lanes_sync();
 }

@@ -164,6 +164,9 @@ INLINE bool in_team(const Searcher *searcher) {
 INLINE bool in_check(const Frame *frame) {
     return frame->checks.checkers != 0;
 }
+INLINE bool lists_quiet_moves(const Frame *frame) {
+    return frame->phase != PHASE_QUIESCENCE || in_check(frame);
+}
 INLINE Move current_move(const Frame *frame) {
     return (Move)frame->current;
 }

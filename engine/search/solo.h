@@ -1,7 +1,7 @@
 // A searcher that works alone, with a small table of its own: the unit of batch work and self-play.
 #pragma once
 
-#include "engine/search/searcher.h"
+#include "engine/search/ordering.h"
 
 enum { NO_EXPORT = MAX_PLY }; // an export_depth that no entry reaches
 
@@ -24,13 +24,9 @@ INLINE void forget_all(Table *table, Histories *histories) {
 INLINE int solo_list_moves(const Searcher *searcher, const Board *board) {
     ListedMove *list = plies_of(searcher)[0].moves;
     int count = generate_all_moves(board, list);
-    FOR_LANES (i, count) {
-        int rank = 0;
-        ROLLED
-        for (int other = 0; other < count; other++)
-            rank += list[other] < list[i];
-        root_of(searcher)->job.moves[rank] = (Move)list[i];
-    }
+    FOR_LANES (i, count)
+        root_of(searcher)->job.moves[count - 1 - rank_in_list(list, count, list[i])] =
+            (Move)list[i];
     lanes_sync();
     return count;
 }
