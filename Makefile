@@ -1,5 +1,5 @@
 # `make` builds ./glissade with whatever it finds, and installs nothing.
-#   CUDA=0, FATHOM=0    leave these out
+#   CUDA=0, MPI=0, SQLITE=0, FATHOM=0    leave these out
 #   EXE=, CC=, EVALFILE= the program's name, its compiler and its built-in network
 #   CUDA_ARCHS="86 90"  the cards to build for (default: this machine's, or else all)
 #   SANITIZE=thread     build with sanitizers; use a BUILD= folder of its own
@@ -11,9 +11,14 @@ CFLAGS ?= -O3
 
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CUDA ?= $(if $(NVCC),1,0)
+# 1 if a program with this header, expression and library can be built.
+HAS_LIBRARY = $(shell echo 'int main(void) { return (int)$(2); }' | \
+	$(CC) $(CPPFLAGS) -include $(1) -x c - $(LDFLAGS) $(3) -o /dev/null 2>/dev/null && echo 1 || echo 0)
 ifndef FATHOM
-FATHOM := $(shell echo 'int main(void) { return (int)TB_LARGEST; }' | \
-	$(CC) $(CPPFLAGS) -include tbprobe.h -x c - $(LDFLAGS) -lfathom -o /dev/null 2>/dev/null && echo 1 || echo 0)
+FATHOM := $(call HAS_LIBRARY,tbprobe.h,TB_LARGEST,-lfathom)
+endif
+ifndef SQLITE
+SQLITE := $(call HAS_LIBRARY,sqlite3.h,sqlite3_threadsafe(),-lsqlite3)
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
@@ -30,7 +35,8 @@ VARIANT_FLAGS_plain := -DPLAIN_VECTORS
 VARIANT_FLAGS_avx2 := -mavx2 -mbmi -mbmi2 -mpopcnt
 VARIANT_FLAGS_avx512 := $(VARIANT_FLAGS_avx2) -mavx512f -mavx512bw -mavx512vl
 
-ENGINE_SOURCES := $(filter-out %/cpu_variant.c engine/search/tablebase%,$(wildcard engine/*.c engine/*/*.c))
+ENGINE_SOURCES := $(filter-out %/cpu_variant.c engine/search/tablebase% engine/cache/%,\
+	$(wildcard engine/*.c engine/*/*.c))
 ifeq ($(FATHOM),1)
 ENGINE_SOURCES += $(filter-out %_absent.c,$(wildcard engine/search/tablebase*.c))
 FATHOM_LIBRARY ?= -lfathom
@@ -39,8 +45,16 @@ else
 ENGINE_SOURCES += engine/search/tablebase_absent.c
 LEFT_OUT += "Built without tablebases (Debian: libfathom-dev)."
 endif
+ifeq ($(SQLITE),1)
+ENGINE_SOURCES += $(filter-out %/absent.c,$(wildcard engine/cache/*.c))
+SQLITE_LIBRARY ?= -lsqlite3
+LIBRARIES += $(SQLITE_LIBRARY)
+else
+ENGINE_SOURCES += $(filter-out engine/cache/store%,$(wildcard engine/cache/*.c))
+LEFT_OUT += "Built without the cache (Debian: libsqlite3-dev)."
+endif
 ENGINE_OBJECTS := $(ENGINE_SOURCES:%.c=$(BUILD)/%.o) $(VARIANTS:%=$(BUILD)/variants/%.o)
-UCI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard uci/*.c uci/commands/*.c))
+UCI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard uci/*.c uci/*/*.c))
 
 ALL_CUDA_ARCHS := 75 80 86 89 90 100 120
 ifeq ($(CUDA),1)
@@ -88,6 +102,7 @@ $(VARIANTS:%=$(BUILD)/variants/%.o): $(BUILD)/variants/%.o: engine/search/cpu_va
 	$(COMPILE) $(VARIANT_FLAGS_$*) -DCPU_CODE=CPU_CODE_$* -c $< -o $@
 
 $(BUILD)/engine/eval/network.o: $(EVALFILE)
+$(BUILD)/uci/analysis/html.o: $(wildcard uci/analysis/page/*)
 
 clean:
 	rm -rf $(BUILD) $(EXE)

@@ -55,7 +55,7 @@ $(TEST_BUILD)/test_warp: $(TEST_BUILD)/support/scenes.o $(WARP_SCENES)
 $(ALL_UNIT_TESTS:%=$(TEST_BUILD)/%): $(TEST_BUILD)/%: $(TEST_BUILD)/unit/%.o $(ENGINE_OBJECTS) $(SUPPORT)
 	$(LINK) $(filter %.o,$^) $(SUPPORT) $(LIBRARIES) -lcmocka -o $@
 
-PROTOCOL_OBJECTS := $(filter-out %/main.o $(BUILD)/uci/commands/%,$(UCI_OBJECTS)) $(ENGINE_OBJECTS)
+PROTOCOL_OBJECTS := $(filter-out %/main.o,$(patsubst %.c,$(BUILD)/%.o,$(wildcard uci/*.c))) $(ENGINE_OBJECTS)
 
 $(SIMULATED): $(TEST_BUILD)/support/simulated_main.o $(TEST_BUILD)/support/simulated_device.o \
 		$(PROTOCOL_OBJECTS)
@@ -111,7 +111,7 @@ ARM_EXE := $(BUILD)/arm/glissade
 test-neon:
 	@$(SETUP) build neon
 	@$(MAKE) -s all
-	@$(MAKE) -s CC=aarch64-linux-gnu-gcc CUDA=0 FATHOM=0 MPI=0 LDFLAGS=-static BUILD=$(BUILD)/arm EXE=$(ARM_EXE)
+	@$(MAKE) -s CC=aarch64-linux-gnu-gcc CUDA=0 FATHOM=0 SQLITE=0 MPI=0 LDFLAGS=-static BUILD=$(BUILD)/arm EXE=$(ARM_EXE)
 	@tests/neon.sh $(abspath $(EXE)) $(ARM_EXE)
 
 # ---- Lint

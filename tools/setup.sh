@@ -34,6 +34,7 @@ find_missing() {
         has_program make || required+=(make)
         has_header stdio.h || required+=(gcc libc6-dev)
         has_header tbprobe.h || optional+=(libfathom-dev)
+        has_header sqlite3.h || optional+=(libsqlite3-dev)
         # The CUDA compiler hands its host code to g++.
         if has_program nvcc || [[ -x /usr/local/cuda/bin/nvcc ]]; then
             has_program g++ || required+=(g++)
@@ -41,6 +42,7 @@ find_missing() {
         ;;
     test)
         has_header cmocka.h || required+=(libcmocka-dev)
+        has_program chromium || optional+=(chromium)
         want_modules_of requirements.txt
         ;;
     lint)

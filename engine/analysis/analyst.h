@@ -1,0 +1,55 @@
+// Searching a stream of independent positions, on CPU threads, a GPU or a cluster. Findings come
+// back in the order of the questions. Make all calls from one thread.
+#pragma once
+
+#include "engine/eval/network.h"
+#include "engine/parallel.h"
+#include "engine/search/root.h"
+
+// Each position's search ends at the first limit that it meets.
+typedef struct {
+    Network network;
+    int lines;
+    int depth;      // MAX_DEPTH for no limit
+    uint64_t nodes; // UINT64_MAX for no limit
+    // The whole run's time divided by its positions, or 0. It only sizes the tables: the limit
+    // itself comes with each question.
+    double seconds_per_position;
+} AnalysisPlan;
+
+typedef struct {
+    Game game;
+    Microseconds time; // from the start of its search; 0 for no limit
+} Question;
+
+typedef struct {
+    uint64_t nodes;
+    int depth;      // finished by all lines
+    int line_count; // 0 if the game is over
+    Line lines[];   // the best first
+} Finding;
+
+static inline size_t finding_bytes(int lines) {
+    return sizeof(Finding) + (size_t)lines * sizeof(Line);
+}
+
+typedef struct Analyst Analyst;
+
+struct Analyst {
+    int seats;    // how many positions it searches at once
+    int capacity; // how many questions may be asked and not yet collected
+
+    void (*ask)(Analyst *analyst, const Question *question);
+    // Lets the searchers get on, and returns within some tens of milliseconds. Ask all that fits
+    // before the first call: if `asked_all` is set by then and the positions are few, several
+    // searchers share each. After a failure only `close` may follow.
+    bool (*work)(Analyst *analyst, bool asked_all, Problem *problem);
+    // The finding for the oldest open question, or null if it is not ready. It lasts until the next
+    // call of any of these functions.
+    const Finding *(*collect)(Analyst *analyst);
+    // Abandons the open questions.
+    void (*close)(Analyst *analyst);
+};
+
+// The plan's network must outlive the analyst.
+C_LINKAGE Analyst *cpu_analyst_open(const AnalysisPlan *plan, int threads, Problem *problem);
