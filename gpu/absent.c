@@ -48,7 +48,13 @@ void gpu_perft_close(GpuPerft *perft) {
     (void)perft;
 }
 
-bool gpu_run_batch(int ordinal, Batch *batch, Network network, BatchEffort *effort,
+Analyst *gpu_analyst_open(int ordinal, const AnalysisPlan *plan, Problem *problem) {
+    (void)ordinal, (void)plan;
+    no_cuda(problem);
+    return NULL;
+}
+
+bool gpu_run_batch(int ordinal, const Batch *batch, Network network, BatchEffort *effort,
                    Problem *problem) {
     (void)ordinal, (void)batch, (void)network, (void)effort;
     return no_cuda(problem);

@@ -2,7 +2,7 @@
 // none ends the process.
 #pragma once
 
-#include "engine/search/batch.h"
+#include "engine/analysis/batch.h"
 #include "engine/search/device.h"
 #include "engine/selfplay/selfplay.h"
 
@@ -28,13 +28,16 @@ C_LINKAGE bool gpu_perft_count(GpuPerft *perft, const Board *board, int depth, u
                                Problem *problem);
 C_LINKAGE void gpu_perft_close(GpuPerft *perft);
 
+// The plan's network is needed only while opening.
+C_LINKAGE Analyst *gpu_analyst_open(int ordinal, const AnalysisPlan *plan, Problem *problem);
+
 typedef struct {
     int warps;
-    double seconds; // in kernels, without the start-up
+    double seconds; // without the start-up
 } BatchEffort;
 
 // Searches a batch in host memory, one position a warp.
-C_LINKAGE bool gpu_run_batch(int ordinal, Batch *batch, Network network, BatchEffort *effort,
+C_LINKAGE bool gpu_run_batch(int ordinal, const Batch *batch, Network network, BatchEffort *effort,
                              Problem *problem);
 
 // Plays one game a warp.

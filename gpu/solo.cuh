@@ -2,9 +2,9 @@
 #pragma once
 
 #define SOLO_ONLY
-#include "gpu/warp.cuh"
+#include "gpu/lockstep.cuh"
 
-enum { SOLO_BLOCK_WARPS = 32, ROUNDS_PER_LOOK = 16 }; // at the time
+enum { SOLO_BLOCK_WARPS = 32 };
 
 // Each array has a part for every warp. A mind is a table with its histories.
 typedef struct {
@@ -42,32 +42,9 @@ INLINE Searcher *resume_solo(const SoloMemory *memory) {
     return searcher;
 }
 
-typedef struct {
-    uint64_t started;
-    unsigned rounds;
-    bool working; // this warp
-} Launch;
-
 INLINE bool needs_its_owner(const Launch *launch, const Searcher *searcher, uint64_t node_limit) {
     return RARELY(!is_node_step(searcher->step) || is_out_of_nodes(searcher, node_limit)) &&
            launch->working;
-}
-
-// The search's code is twice the size of a processor's instruction cache. So a block's warps take
-// each part of a round together, and fetch it once between them. Returns false, to all alike, when
-// the launch should end.
-INLINE bool search_one_round(Launch *launch, Searcher *searcher) {
-    int step = launch->working ? begin_if_due(searcher, searcher->step) : (int)STEP_FINISHED;
-    bool late = ++launch->rounds % ROUNDS_PER_LOOK == 0 && !time_remains(launch->started);
-    step = open_node(searcher, step);
-    bool more = __syncthreads_or(launch->working && !late);
-    step = choose_move(searcher, step);
-    __syncthreads();
-    step = report_if_due(searcher, go_down(searcher, step));
-    if (launch->working)
-        searcher->step = step;
-    __syncthreads();
-    return more;
 }
 
 static inline size_t solo_shared_bytes(const SoloMemory *memory) {
@@ -85,15 +62,18 @@ static inline bool fit_solo_warps(const Card *card, SoloMemory *memory, const vo
     if (!card_unlock_shared_memory(card, kernel, &shared_bytes, problem) ||
         !card_spare_bytes(&spare, problem))
         return false;
+    // Little work is spread over all processors.
+    size_t processors = (size_t)card->properties.multiProcessorCount;
     memory->block_warps =
-        min((int)SOLO_BLOCK_WARPS, (int)(shared_bytes / SEARCHER_BYTES(memory->ply_limit)));
+        (int)min(min((size_t)SOLO_BLOCK_WARPS, (work + processors - 1) / processors),
+                 shared_bytes / SEARCHER_BYTES(memory->ply_limit));
     CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
         &blocks, kernel, memory->block_warps * LANES, solo_shared_bytes(memory)));
     size_t warp_bytes =
         sizeof(Searcher) + sizeof(Root) + (size_t)(memory->ply_limit + 1) * sizeof(PlyData) +
         extra_bytes +
         (size_t)memory->minds * (sizeof(Histories) + memory->table_buckets * BUCKET_BYTES);
-    size_t running = (size_t)(blocks * card->properties.multiProcessorCount * memory->block_warps);
+    size_t running = processors * (size_t)(blocks * memory->block_warps);
     size_t warps = min(min(running, spare / warp_bytes), work + (size_t)memory->block_warps - 1);
     memory->warps = (int)warps / memory->block_warps * memory->block_warps;
     return memory->warps > 0 || fail(problem, "the GPU has too little free memory");

@@ -120,6 +120,13 @@ INLINE void swap_lines(Line *a, Line *b) {
     }
 }
 
+// The best first. By insertion: it is stable, and the lines are nearly in order.
+INLINE void sort_lines(Line *lines, int count) {
+    for (int i = 1; i < count; i++)
+        for (int j = i; j > 0 && lines[j].score > lines[j - 1].score; j--)
+            swap_lines(&lines[j], &lines[j - 1]);
+}
+
 // Gives the best of the rest the slot of a fixed move. The rest must then be searched again.
 INLINE void promote_rest(Root *root, int demoted, uint32_t depth) {
     int last = root->job.line_count - 1, promoted = last;

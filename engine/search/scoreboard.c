@@ -45,20 +45,13 @@ static bool is_better(const Progress *offer, const Progress *held) {
            (offered->depth == standing->depth && offered->score > standing->score);
 }
 
-// By insertion: it is stable, and the lines are nearly in order.
-static void sort_lines(Progress *progress) {
-    for (int i = 1; i < progress->line_count; i++)
-        for (int j = i; j > 0 && progress->lines[j].score > progress->lines[j - 1].score; j--)
-            swap_lines(&progress->lines[j], &progress->lines[j - 1]);
-}
-
 void scoreboard_offer(Scoreboard *scoreboard, const Progress *progress, int source) {
     scoreboard->deepest = max_int(scoreboard->deepest, progress->depth);
     if (scoreboard->source != NO_SOURCE && source != scoreboard->source &&
         !is_better(progress, &scoreboard->best))
         return;
     progress_assign(&scoreboard->best, progress);
-    sort_lines(&scoreboard->best);
+    sort_lines(scoreboard->best.lines, progress->line_count);
     scoreboard->source = source;
     scoreboard->changes++;
 }

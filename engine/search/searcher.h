@@ -44,6 +44,9 @@ typedef struct {
     int max_lead;         // plies that some searchers run ahead of the current iteration
 } TeamRules;
 
+#define DEFAULT_TEAM_RULES                                                                         \
+    { .split_depth = 2, .rank_offset = 4, .cut_node_penalty = 2, .max_lead = 2 }
+
 // What a node's move loop is for. All but the main one are trials at a lower depth.
 enum { PHASE_MAIN, PHASE_QUIESCENCE, PHASE_VERIFY_PASS, PHASE_PROBCUT, PHASE_SINGULAR };
 

@@ -33,7 +33,7 @@ INLINE int solo_list_moves(const Searcher *searcher, const Board *board) {
 
 // Starts a search of all the moves of a game's position. Returns their number; with none, there is
 // nothing to search.
-INLINE int solo_start(Searcher *searcher, const Game *game, int depth_limit) {
+INLINE int solo_start(Searcher *searcher, const Game *game, int depth_limit, int lines) {
     Job *job = &root_of(searcher)->job;
     int count = solo_list_moves(searcher, &game->board);
     FOR_LANES (i, (int)(sizeof *game / sizeof(uint64_t)))
@@ -41,7 +41,7 @@ INLINE int solo_start(Searcher *searcher, const Game *game, int depth_limit) {
     lanes_sync();
     if (is_first_lane()) {
         job->move_count = count;
-        job->line_count = 1;
+        job->line_count = min_int(lines, count);
         job->depth_limit = depth_limit;
         root_start(root_of(searcher));
     }

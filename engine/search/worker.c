@@ -6,8 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "engine/parallel.h"
-
 static void *map_zeroed(size_t bytes) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
@@ -72,33 +70,4 @@ void table_clear_part(const Table *table, int part, int parts) {
     uint64_t first = table->buckets * (uint64_t)part / (uint64_t)parts;
     uint64_t end = table->buckets * (uint64_t)(part + 1) / (uint64_t)parts;
     memset(table->entries + first * BUCKET_ENTRIES, 0, (end - first) * BUCKET_BYTES);
-}
-
-typedef struct {
-    Batch *batch;
-    Network network;
-    const CpuCode *code;
-} BatchRun;
-
-static void search_batch_share(void *context, int thread) {
-    (void)thread;
-    const BatchRun *run = context;
-    Worker *worker = worker_create();
-    Problem ignored; // the other threads take over this one's share
-    if (worker && table_create(&worker->searcher.table,
-                               run->batch->limits.table_buckets * BUCKET_BYTES, &ignored)) {
-        worker->searcher.network = run->network;
-        worker->searcher.ply_limit = run->batch->limits.ply_limit;
-        for (BatchSeat seat = {0}; batch_continue(run->batch, &seat, &worker->searcher);)
-            run->code->advance(&worker->searcher, run->batch->limits.nodes);
-        table_destroy(&worker->searcher.table);
-    }
-    worker_destroy(worker);
-}
-
-bool batch_run_on_cpu(Batch *batch, Network network, const CpuCode *code, int threads,
-                      Problem *problem) {
-    batch->taken = batch->finished = 0;
-    run_in_parallel(threads, search_batch_share, &(BatchRun){batch, network, code});
-    return batch->finished == batch->count || fail(problem, "there is not enough memory to search");
 }

@@ -1,8 +1,8 @@
 // The memory of a searcher that runs on a CPU thread, and the host's tables.
 #pragma once
 
-#include "engine/search/batch.h"
 #include "engine/search/cpu_code.h"
+#include "engine/search/solo.h"
 
 #define MEGABYTE ((size_t)1 << 20)
 
@@ -24,7 +24,3 @@ void table_destroy(Table *table);
 size_t table_bytes(const Table *table);
 // Empties one of `parts` equal parts.
 void table_clear_part(const Table *table, int part, int parts);
-
-// Searches a whole batch on CPU threads.
-bool batch_run_on_cpu(Batch *batch, Network network, const CpuCode *code, int threads,
-                      Problem *problem);

@@ -165,7 +165,7 @@ INLINE int start_thinking(Player *player, const SelfplayPlan *plan, Searcher *se
     searcher->table = player->tables[mind];
     searcher->histories = player->histories[mind];
     searcher->network = mind == 0 ? plan->networks[0] : plan->networks[1];
-    if (solo_start(searcher, &player->game, SELFPLAY_PLY_LIMIT) == 0)
+    if (solo_start(searcher, &player->game, SELFPLAY_PLY_LIMIT, 1) == 0)
         return !find_checks(board).checkers ? RESULT_DRAW
                : board->side == WHITE       ? RESULT_LOSS
                                             : RESULT_WIN;

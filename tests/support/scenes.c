@@ -88,7 +88,7 @@ static void search_alone(void *context) {
     Stage *stage = context;
     const Script *script = &stage->script;
     Searcher *searcher = wire_searcher(stage, 0);
-    solo_start(searcher, script->games, script->depth);
+    solo_start(searcher, script->games, script->depth, 1);
     for (uint64_t limit = script->nodes;
          searcher->nodes < limit && take_turn(stage, searcher, limit);) {
         bool all_seen = script->until_seen && !(script->until_seen & ~my_state(stage)->seen);
@@ -101,17 +101,20 @@ static void search_batch(void *context) {
     Stage *stage = context;
     const Script *script = &stage->script;
     Searcher *searcher = wire_searcher(stage, 0);
-    Batch *batch = &stage->shared.batch;
-    if (is_first_lane()) {
-        batch->games = script->games;
-        batch->results = stage->shared.results;
-        batch->count = (uint32_t)script->game_count;
-        batch->limits.depth = script->depth;
-        batch->limits.nodes = script->nodes;
-    }
+    Shared *shared = &stage->shared;
+    Queue queue = {
+        .questions = shared->questions,
+        .findings = (uint8_t *)shared->findings,
+        .answered = shared->answered,
+        .taken = &shared->taken,
+        .capacity = STAGE_BATCH_SIZE,
+        .finding_bytes = STAGE_FINDING_BYTES,
+        .limits = {.lines = script->lines, .depth = script->depth, .nodes = script->nodes}};
+    FOR_LANES (i, script->game_count)
+        shared->questions[i].game = script->games[i];
     lanes_sync();
-    while (batch_continue(batch, &my_state(stage)->seat, searcher))
-        take_turn(stage, searcher, script->nodes);
+    while (seat_continue(&queue, (uint32_t)script->game_count, &my_state(stage)->seat, searcher, 0))
+        take_turn(stage, searcher, may_stop(searcher) ? script->nodes : UINT64_MAX);
 }
 
 static void play_game(void *context) {
@@ -146,7 +149,7 @@ static void send_entries_to_team(Mailbox *mailbox) {
 
 static void start_team(Stage *stage) {
     Team *team = &stage->shared.team;
-    solo_start(wire_searcher(stage, 0), stage->script.games, stage->script.depth);
+    solo_start(wire_searcher(stage, 0), stage->script.games, stage->script.depth, 1);
     if (is_first_lane()) {
         team->root.job.line_count = stage->script.lines;
         team->entries_in = team->entries_out = RING_START;

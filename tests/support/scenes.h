@@ -2,12 +2,13 @@
 // forms must leave the stage in exactly the same state.
 #pragma once
 
-#include "engine/search/batch.h"
+#include "engine/analysis/queue.h"
 #include "engine/search/courier.h"
 #include "engine/selfplay/player.h"
 #include "tests/support/warp.h"
 
 enum { STAGE_SEARCHERS = 3, STAGE_BUCKETS = 4096, STAGE_BATCH_SIZE = 8, STAGE_IMPORTS = 333 };
+enum { STAGE_FINDING_BYTES = 1024 }; // room for three lines
 
 // Bits of Uniform.seen, above those of the PHASE_ values.
 enum { SEEN_PASS = 1 << 8, SEEN_SPREAD = 1 << 9 };
@@ -16,7 +17,7 @@ enum { SEEN_PASS = 1 << 8, SEEN_SPREAD = 1 << 9 };
 typedef struct {
     Searcher searchers[STAGE_SEARCHERS];
     Player player;
-    BatchSeat seat;
+    Seat seat;
     uint64_t digest; // of results that are kept nowhere else
     unsigned seen;   // what the searches have passed through
 } Uniform;
@@ -28,8 +29,9 @@ typedef struct {
     WordPair tables[2][STAGE_BUCKETS * BUCKET_ENTRIES];
     Team team;
     Mailbox mailbox;
-    Batch batch;
-    BatchResult results[STAGE_BATCH_SIZE];
+    Question questions[STAGE_BATCH_SIZE];
+    uint64_t findings[STAGE_BATCH_SIZE][STAGE_FINDING_BYTES / sizeof(uint64_t)];
+    uint32_t answered[STAGE_BATCH_SIZE], taken;
     SelfplayTally tally;
     RecordBuffer buffer;
     TrainingRecord records[MAX_GAME_PLIES];

@@ -1,4 +1,5 @@
 // The search, alone and through the engine. Nothing here depends on the network's opinion.
+#include "engine/analysis/batch.h"
 #include "engine/search/search.h"
 #include "engine/search/worker.h"
 #include "tests/support/check.h"
@@ -107,7 +108,7 @@ static Worker *started_worker(const char *fen) {
                 "no memory");
     worker->searcher.network = built_in_network_weights();
     Game game = game_from(fen);
-    solo_start(&worker->searcher, &game, DEPTH);
+    solo_start(&worker->searcher, &game, DEPTH, 1);
     return worker;
 }
 
@@ -192,7 +193,8 @@ TEST(a_batch_result_does_not_depend_on_who_searched_what_before) {
             .games = games,
             .results = results[run],
             .count = POSITIONS,
-            .limits = {.depth = DEPTH, .ply_limit = 12, .nodes = 2000, .table_buckets = 1024}};
+            .limits = {
+                .lines = 1, .depth = DEPTH, .ply_limit = 12, .nodes = 2000, .table_buckets = 1024}};
         Problem problem;
         assert_true(batch_run_on_cpu(&batch, built_in_network_weights(), fastest_cpu_code(),
                                      1 + 2 * run, &problem));

@@ -135,8 +135,10 @@ TEST(a_batch_agrees) {
                           game_from(CHESS960_FEN),   game_from(MATE_IN_TWO_FEN)};
     assert_warp_equals_one_lane(
         SCENE_BATCH,
-        &(Script){.games = games, .game_count = COUNT_OF(games), .depth = 5, .nodes = 600});
-    assert_int_equal(expected.shared.batch.finished, COUNT_OF(games));
+        &(Script){
+            .games = games, .game_count = COUNT_OF(games), .depth = 5, .lines = 2, .nodes = 600});
+    for (int i = 0; i < COUNT_OF(games); i++)
+        assert_int_equal(expected.shared.answered[i], i + 1);
 }
 
 TEST(a_selfplay_game_agrees) {

@@ -43,9 +43,10 @@ Game bench_position(int index) {
     return game;
 }
 
-BatchLimits bench_limits(void) {
-    return (BatchLimits){.depth = BENCH_DEPTH,
-                         .ply_limit = MAX_PLY - 1,
-                         .nodes = UINT64_MAX,
-                         .table_buckets = BENCH_TABLE_MEGABYTES * MEGABYTE / BUCKET_BYTES};
+SearchLimits bench_limits(void) {
+    return (SearchLimits){.lines = 1,
+                          .depth = BENCH_DEPTH,
+                          .ply_limit = MAX_PLY - 1,
+                          .nodes = UINT64_MAX,
+                          .table_buckets = BENCH_TABLE_MEGABYTES * MEGABYTE / BUCKET_BYTES};
 }

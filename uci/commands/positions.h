@@ -1,11 +1,11 @@
 // The fixed positions of bench, selftest and speedtest.
 #pragma once
 
-#include "engine/search/batch.h"
+#include "engine/analysis/batch.h"
 
 enum { OPENING_POSITIONS = 16, BENCH_POSITIONS = 24 }; // the openings come first
 
 Game bench_position(int index);
 
 // The search of `bench`, as a batch.
-BatchLimits bench_limits(void);
+SearchLimits bench_limits(void);

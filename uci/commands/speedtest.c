@@ -51,7 +51,8 @@ static bool measure_batch(const Speedtest *test, Network network, int threads, P
     Batch batch = {.games = games,
                    .results = calloc(count, sizeof(BatchResult)),
                    .count = count,
-                   .limits = {.depth = BATCH_PLY_LIMIT,
+                   .limits = {.lines = 1,
+                              .depth = BATCH_PLY_LIMIT,
                               .ply_limit = BATCH_PLY_LIMIT,
                               .nodes = BATCH_NODES,
                               .table_buckets = BATCH_BUCKETS}};

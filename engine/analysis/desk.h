@@ -1,0 +1,38 @@
+// The host's side of a queue, which the CPU's analyst and the GPU's have in common.
+#pragma once
+
+#include "engine/analysis/queue.h"
+#include "engine/search/cpu_code.h"
+
+typedef struct {
+    Analyst analyst; // first, so that an analyst is its desk
+    Queue queue;
+    uint32_t asked, collected;
+} Desk;
+
+// A searcher's rough speed. It sizes tables and teams, and limits nothing.
+#define THREAD_NODES_PER_SECOND 1.5e6
+#define WARP_NODES_PER_SECOND 5e4
+
+// The limits for searchers that have this speed on one position.
+C_LINKAGE SearchLimits limits_of_plan(const AnalysisPlan *plan, int seats, double nodes_per_second);
+
+// How many of the searchers should share each of the desk's questions: 1 if there are too many
+// questions, or if each is too quick to be worth the nodes that sharing wastes.
+C_LINKAGE int searchers_per_question(const Desk *desk, const AnalysisPlan *plan, int searchers,
+                                     double nodes_per_second);
+
+// Sets the desk up but for its memory, `work` and `close`, and returns the bytes that it needs.
+C_LINKAGE size_t desk_init(Desk *desk, const SearchLimits *limits, int seats);
+// The memory must be zeroed.
+C_LINKAGE void desk_use_memory(Desk *desk, void *memory);
+
+C_LINKAGE void desk_ask(Analyst *analyst, const Question *question);
+C_LINKAGE bool desk_has_finding(const Desk *desk);
+
+// For searchers that share a question, and so take none from the queue.
+C_LINKAGE void desk_start_root(const Desk *desk, uint32_t number, Root *root);
+C_LINKAGE void desk_answer(const Desk *desk, uint32_t number, const Root *root, uint64_t nodes);
+
+C_LINKAGE Analyst *cpu_analyst_with_limits(const AnalysisPlan *plan, const SearchLimits *limits,
+                                           const CpuCode *code, int threads, Problem *problem);

@@ -1,0 +1,105 @@
+#include "engine/analysis/batch.h"
+#include "tests/support/check.h"
+#include "tests/support/games.h"
+#include "tests/support/networks.h"
+
+static Analyst *open_with(int lines, int depth, uint64_t nodes, int threads) {
+    AnalysisPlan plan = {
+        .network = built_in_network_weights(), .lines = lines, .depth = depth, .nodes = nodes};
+    Problem problem;
+    Analyst *analyst = cpu_analyst_open(&plan, threads, &problem);
+    assert_non_null(analyst);
+    return analyst;
+}
+
+static const Finding *await_finding(Analyst *analyst, bool asked_all) {
+    const Finding *finding = NULL;
+    for (Problem problem; !(finding = analyst->collect(analyst));)
+        assert_true(analyst->work(analyst, asked_all, &problem));
+    return finding;
+}
+
+static void assert_sound(const Finding *finding, const Board *board, int lines) {
+    assert_int_equal(finding->line_count, min_int(lines, count_moves(board)));
+    for (int i = 0; i < finding->line_count; i++) {
+        const Line *line = &finding->lines[i];
+        assert_true(finding->depth > 0 && line->length > 0);
+        follow_line(board, line->moves, line->length);
+        for (const Line *better = finding->lines; better < line; better++)
+            assert_true(better->score >= line->score && better->moves[0] != line->moves[0]);
+    }
+}
+
+TEST(findings_keep_the_order_of_more_questions_than_fit_at_once) {
+    enum { LINES = 3 };
+    Analyst *analyst = open_with(LINES, MAX_DEPTH, 1, 3);
+    RandomWalk asking = {.random = 7}, checking = asking;
+    for (int asked = 0, collected = 0; collected < analyst->capacity + 40; collected++) {
+        for (; asked - collected < analyst->capacity; asked++) {
+            walk_on(&asking);
+            analyst->ask(analyst, &(Question){.game = asking.game});
+        }
+        assert_sound(await_finding(analyst, false), walk_on(&checking), LINES);
+    }
+    analyst->close(analyst); // with questions still open
+}
+
+TEST(threads_wake_for_a_question_that_comes_late) {
+    Analyst *analyst = open_with(1, 4, UINT64_MAX, 2);
+    const Question question = {.game = game_from(MATE_IN_TWO_FEN)};
+    for (int i = 0; i < 3; i++) {
+        analyst->ask(analyst, &question);
+        assert_int_equal(await_finding(analyst, false)->lines[0].score, SCORE_MATE - 3);
+        assert_null(analyst->collect(analyst));
+    }
+    analyst->close(analyst);
+}
+
+TEST(time_ends_a_search_of_one_thread_and_of_several) {
+    const Game games[] = {game_from(KIWIPETE_FEN), game_from(STALEMATE_FEN)};
+    for (int threads = 1; threads <= 5; threads += 4) {
+        Analyst *analyst = open_with(2, MAX_DEPTH, UINT64_MAX, threads);
+        for (int i = 0; i < COUNT_OF(games); i++)
+            analyst->ask(analyst, &(Question){games[i], 10 * MILLISECOND});
+        for (int i = 0; i < COUNT_OF(games); i++)
+            assert_sound(await_finding(analyst, true), &games[i].board, 2);
+        analyst->close(analyst);
+    }
+}
+
+TEST(searchers_share_only_few_and_long_searches) {
+    const struct {
+        uint32_t asked;
+        uint64_t nodes;
+        int sharing;
+    } cases[] = {{80, 1000000, 26}, {80, 20000, 2}, {80, 1000, 1}, {1500, 1000000, 1}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        AnalysisPlan plan = {.lines = 1, .depth = MAX_DEPTH, .nodes = cases[i].nodes};
+        assert_int_equal(searchers_per_question(&(Desk){.asked = cases[i].asked}, &plan, 2112,
+                                                WARP_NODES_PER_SECOND),
+                         cases[i].sharing);
+    }
+}
+
+TEST(a_search_knows_the_repetitions_of_its_game) {
+    // With a rook against a queen, White draws by going back to e1 once more.
+    Game game = game_from("3q2k1/5ppp/8/8/8/8/5PPP/4R1K1 b - - 0 1");
+    play_moves(&game, "d8d7 e1f1 d7d8 f1e1 d8d7 e1f1 d7d8");
+    Analyst *analyst = open_with(1, 6, UINT64_MAX, 1);
+    analyst->ask(analyst, &(Question){.game = game});
+    const Finding *finding = await_finding(analyst, true);
+    assert_int_equal(finding->lines[0].moves[0], move_named(&game.board, "f1e1"));
+    assert_true(finding->lines[0].score >= 0);
+    analyst->close(analyst);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(findings_keep_the_order_of_more_questions_than_fit_at_once),
+        cmocka_unit_test(threads_wake_for_a_question_that_comes_late),
+        cmocka_unit_test(time_ends_a_search_of_one_thread_and_of_several),
+        cmocka_unit_test(searchers_share_only_few_and_long_searches),
+        cmocka_unit_test(a_search_knows_the_repetitions_of_its_game),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
