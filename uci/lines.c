@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#include "engine/chess/source.h"
 
 bool lines_open(LineReader *reader, const char *path, Problem *problem) {
     bool standard = strcmp(path, "-") == 0;

@@ -11,15 +11,16 @@ static const struct {
     const char *name;
     bool (*run)(int argc, char **argv, Problem *problem);
 } COMMANDS[] = {
-    {"bench", command_bench},         {"devices", command_devices},
-    {"eval", command_eval},           {"perft", command_perft},
-    {"selfplay", command_selfplay},   {"selftest", command_selftest},
-    {"speedtest", command_speedtest},
+    {"analyse", command_analyse},   {"bench", command_bench},
+    {"devices", command_devices},   {"eval", command_eval},
+    {"perft", command_perft},       {"selfplay", command_selfplay},
+    {"selftest", command_selftest}, {"speedtest", command_speedtest},
 };
 
 static const char DESCRIPTION[] =
     "A chess engine whose search runs on the GPU. With no command it speaks UCI on standard\n"
     "input and output. Each command has its own --help:\n\n"
+    "  analyse    annotate a file of games, or solve a file of positions\n"
     "  devices    list the processors, and why each is or is not used\n"
     "  selftest   check the GPU's results against the CPU's\n"
     "  speedtest  measure this machine\n"

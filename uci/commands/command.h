@@ -52,6 +52,7 @@ bool choose_gpu(const Hardware *hardware, bool *use_gpu, Problem *problem);
 double seconds_since(Microseconds start);
 
 // Each gets the command line from its own name on.
+bool command_analyse(int argc, char **argv, Problem *problem);
 bool command_bench(int argc, char **argv, Problem *problem);
 bool command_devices(int argc, char **argv, Problem *problem);
 bool command_eval(int argc, char **argv, Problem *problem);

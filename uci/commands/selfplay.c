@@ -1,13 +1,13 @@
 // `glissade selfplay`: training data, or a match between two networks.
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "gpu/gpu.h"
 #include "uci/commands/command.h"
+#include "uci/commands/interrupt.h"
 
 #define TERMINAL_PROGRESS_INTERVAL (500 * MILLISECOND)
 #define LOG_PROGRESS_INTERVAL (10 * SECOND)
@@ -23,15 +23,6 @@ typedef struct {
     Microseconds started, progress_shown;
     SelfplayTally tally;
 } Recorder;
-
-// The signals are blocked and looked for, so that no write is ever cut short.
-static sigset_t ending_signals(void) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    return signals;
-}
 
 static uint64_t games_of(const SelfplayTally *tally) {
     return tally->results[RESULT_WIN] + tally->results[RESULT_DRAW] + tally->results[RESULT_LOSS];
@@ -61,11 +52,9 @@ static bool take_records(void *context, const TrainingRecord *records, size_t co
     Recorder *recorder = context;
     recorder->tally = *tally;
     show_progress(recorder);
-    sigset_t signals = ending_signals();
     return write_whole(recorder, records, sizeof *records, count) &&
            tally->positions < (uint64_t)recorder->max_positions &&
-           seconds_since(recorder->started) < recorder->max_seconds &&
-           sigtimedwait(&signals, NULL, &(struct timespec){0}) < 0;
+           seconds_since(recorder->started) < recorder->max_seconds && !take_interrupt();
 }
 
 static void print_summary(const Recorder *recorder, FILE *stream) {
@@ -94,8 +83,7 @@ static bool open_output(Recorder *recorder, Problem *problem) {
 
 static bool play(const SelfplayPlan *plan, const Hardware *hardware, Recorder *recorder,
                  Problem *problem) {
-    sigset_t signals = ending_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL); // before any thread starts, so that all inherit it
+    hold_interrupts();
     recorder->started = recorder->progress_shown = time_now();
     bool use_gpu = false;
     if (!choose_gpu(hardware, &use_gpu, problem) ||

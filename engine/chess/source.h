@@ -1,0 +1,61 @@
+// Text from a file or a pipe, a byte at a time, with look-ahead and in bounded memory. CRLF and CR
+// are read as LF.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "engine/problem.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum { SOURCE_END = -1, MAX_LOOK_AHEAD = 2 << 20 };
+
+typedef struct {
+    int descriptor;
+    const char *name;
+    long line;      // of the next byte, from 1
+    uint64_t taken; // bytes so far, with a line ending as one
+    bool at_line_start;
+
+    // If set, it is called before each read, and returns true once that would not block. False ends
+    // the input.
+    bool (*wait)(void *context, int descriptor);
+    void *context;
+
+    char *buffer;
+    size_t next, end;
+    uint64_t dropped; // the LFs of CRLFs, up to `end`
+    bool after_return, ended;
+    int error;
+} Source;
+
+// "-" is standard input. UTF-16 is refused.
+bool source_open(Source *source, const char *path, Problem *problem);
+// The same from an open file, which is closed with the source, or at once on failure.
+bool source_adopt(Source *source, int descriptor, const char *name, Problem *problem);
+// Returns false if reading had failed.
+bool source_close(Source *source, Problem *problem);
+
+// Reads until the byte `ahead` of the next is in the buffer. Returns false if there is none.
+bool source_fill(Source *source, size_t ahead);
+
+// The byte `ahead` of the next one, up to MAX_LOOK_AHEAD, or SOURCE_END.
+static inline int source_peek(Source *source, size_t ahead) {
+    if (source->next + ahead >= source->end && !source_fill(source, ahead))
+        return SOURCE_END;
+    return (unsigned char)source->buffer[source->next + ahead];
+}
+
+// The bytes that have been peeked at. They may move with the next peek.
+static inline const char *source_bytes(const Source *source) {
+    return source->buffer + source->next;
+}
+
+// Takes bytes that have been peeked at.
+void source_skip(Source *source, size_t count);
+// Takes the rest of the line, however long, with its ending.
+void source_skip_line(Source *source);
+bool source_has(Source *source, size_t ahead, const char *text);
+// How many bytes come before the line's end, or `limit` if that is less.
+size_t source_line_length(Source *source, size_t limit);
