@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/cache/memory.h"
 #include "engine/chess/words.h"
 #include "engine/search/cpu_code.h"
 #include "engine/search/session.h"
@@ -15,6 +16,7 @@ struct Engine {
     const DeviceDriver *driver;
     Settings settings;
     Session *session;
+    Memory *memory;
     bool devices_started; // for the current settings, whether or not any works
     bool memory_is_blank; // the table and the histories hold nothing
     bool table_is_resident;
@@ -208,13 +210,27 @@ static void configure_tablebases(Engine *engine, const Settings *wanted) {
     tablebases->fifty_move_rule = wanted->tablebase_fifty_move_rule;
 }
 
+static void configure_cache(Engine *engine, Settings *wanted) {
+    Problem problem;
+    bool new_path =
+        wanted->reread_cache || strcmp(wanted->cache_path, engine->settings.cache_path) != 0;
+    if (new_path && !memory_use_file(engine->memory, wanted->cache_path, &problem)) {
+        refuse(engine, &problem, "the current cache stays");
+        memcpy(wanted->cache_path, engine->settings.cache_path, sizeof wanted->cache_path);
+    }
+    if (wanted->cache_limit_megabytes > 0 &&
+        (new_path || wanted->cache_limit_megabytes != engine->settings.cache_limit_megabytes))
+        memory_set_limit(engine->memory, wanted->cache_limit_megabytes);
+}
+
 void engine_configure(Engine *engine, Settings *settings) {
     engine_wait(engine);
     configure_memory(engine, settings);
     configure_network(engine, settings);
     configure_devices(engine, settings);
     configure_tablebases(engine, settings);
-    settings->reread_network = settings->reread_tablebases = false;
+    configure_cache(engine, settings);
+    settings->reread_network = settings->reread_tablebases = settings->reread_cache = false;
     engine->settings = *settings;
 }
 
@@ -234,7 +250,9 @@ Engine *engine_create(const Callbacks *callbacks, const DeviceDriver *driver, Pr
     engine->memory_is_blank = true;
     crew->traffic_written = RING_START;
     crew->random = (uint64_t)time_now();
-    if (network_load(&crew->network, "", problem) &&
+    engine->memory = memory_create(notify, engine);
+    if ((engine->memory || fail(problem, "there is not enough memory to start")) &&
+        network_load(&crew->network, "", problem) &&
         resize_threads(crew, engine->settings.threads, problem) &&
         table_create(&crew->table, (size_t)engine->settings.hash_megabytes * MEGABYTE, problem))
         return engine;
@@ -247,6 +265,7 @@ void engine_destroy(Engine *engine) {
         return;
     engine_stop(engine);
     pool_destroy(engine->crew.pool);
+    memory_destroy(engine->memory);
     close_devices(engine);
     free_workers_from(&engine->crew, 0);
     tablebases_close(&engine->crew.tablebases);
@@ -270,6 +289,7 @@ void engine_forget(Engine *engine) {
     engine_wait(engine);
     if (!engine->memory_is_blank)
         clear_host_memory(engine);
+    memory_forget(engine->memory);
     for (int i = 0; i < engine->crew.link_count; i++)
         link_forget(engine->crew.links[i]);
 }
@@ -286,7 +306,8 @@ void engine_search(Engine *engine, const Game *game, const Limits *limits) {
                               .devices_alone = settings->backend == BACKEND_GPU,
                               .exchange_depth = settings->gpu_shape.exchange_depth,
                               .overhead = settings->overhead_milliseconds * MILLISECOND,
-                              .handicap = handicap_for_level(level)};
+                              .handicap = handicap_for_level(level),
+                              .recaller = memory_recaller(engine->memory)};
     engine->memory_is_blank = false;
     session_start(engine->session, game, limits, &options);
 }

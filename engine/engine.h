@@ -31,6 +31,9 @@ typedef struct {
     bool tablebase_fifty_move_rule;
     // Read the files again, though their paths are the same. engine_configure() clears both.
     bool reread_network, reread_tablebases;
+    char cache_path[SETTING_TEXT_SIZE]; // empty for a cache in memory
+    int cache_limit_megabytes;          // 0 leaves the cache's own limit
+    bool reread_cache;                  // like the two above
 } Settings;
 
 typedef struct Engine Engine;
@@ -47,7 +50,7 @@ void engine_destroy(Engine *engine);
 void engine_configure(Engine *engine, Settings *settings);
 // Does the slow work that the first search would otherwise pay for, such as starting the GPU.
 void engine_prepare(Engine *engine);
-// Forgets all that earlier searches have learnt.
+// Forgets all that earlier searches have learnt, except what is in a cache file.
 void engine_forget(Engine *engine);
 
 // Starts a search and returns. One that is still running is stopped first, and gives its answer.

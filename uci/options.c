@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "engine/cache/store.h"
 #include "engine/parallel.h"
 
 enum { SPIN, CHECK, BUTTON, TEXT, BACKEND_CHOICE };
@@ -42,6 +43,8 @@ static const Option OPTIONS[] = {
     {"SyzygyProbeLimit", FIELD(engine.tablebase_probe_limit), SPIN, 0, MAX_TABLEBASE_PIECES},
     {"Syzygy50MoveRule", FIELD(engine.tablebase_fifty_move_rule), CHECK, 0, 0},
     {"EvalFile", FIELD(engine.network_path), TEXT, 0, 0},
+    {"CacheFile", FIELD(engine.cache_path), TEXT, 0, 0},
+    {"CacheLimit", FIELD(engine.cache_limit_megabytes), SPIN, 0, MAX_LIMIT_MEGABYTES},
     {"Debug Log File", FIELD(log_path), TEXT, 0, 0},
 };
 static const Option *const OPTIONS_END = OPTIONS + sizeof OPTIONS / sizeof OPTIONS[0];
@@ -165,6 +168,7 @@ bool options_set(Options *options, const char *text, Problem *problem) {
             continue;
         options->engine.reread_network |= option->offset == FIELD(engine.network_path);
         options->engine.reread_tablebases |= option->offset == FIELD(engine.tablebase_paths);
+        options->engine.reread_cache |= option->offset == FIELD(engine.cache_path);
         return set_value(option, (char *)options + option->offset, value, problem);
     }
     return fail(problem, "there is no option '%.*s'", SHOW_WORD(name));

@@ -27,6 +27,10 @@ typedef struct {
     int move_count;
     int line_count; // at most move_count
     int depth_limit;
+    // A search that resumes skips the iterations whose results are in the table already, and has
+    // a score to expect of each slot. Otherwise these are 0.
+    int skipped_depth;
+    int16_t expected_scores[MAX_LINES];
 } Job;
 
 // One attempt at one iteration. It is one word, so that a searcher can see at a glance, with no
@@ -93,13 +97,15 @@ INLINE void widen_window(Slot *slot, Window window, int score) {
 
 // Readies the root for the job that it holds.
 INLINE void root_start(Root *root) {
-    root->lock = root->depth = root->news = 0;
+    root->lock = root->news = 0;
+    root->depth = (uint32_t)root->job.skipped_depth;
     for (int i = 0; i < root->job.line_count; i++) {
         Slot *slot = &root->slots[i];
-        slot->finished = slot->version = 0;
+        slot->finished = root->depth;
+        slot->version = 0;
         slot->line.moves[0] = root->job.moves[i];
         slot->line.length = 1;
-        slot->line.score = 0;
+        slot->line.score = root->job.skipped_depth > 0 ? root->job.expected_scores[i] : (int16_t)0;
         slot->line.depth = slot->line.selective_depth = slot->line.effort = 0;
         slot->line.bound = BOUND_NONE;
         open_windows(slot);

@@ -7,6 +7,7 @@
 enum { NODES_PER_TURN = 512 }; // between two looks at the clock
 enum { FIRST_MOVE_NODES = 10000 };
 enum { TABLEBASE_REACH = 8 }; // captures from the root to the largest table
+enum { RESUMED_MAXIMUM_OVER_TARGET = 2, SEEDS_AHEAD = 16 };
 enum { DEPTH_PER_MATE_MOVE = 4, MATE_DEPTH_SLACK = 8 };
 
 #define TIME_PER_MATE_MOVE (4 * SECOND)
@@ -26,7 +27,7 @@ struct Session {
     SessionOptions options;
     Job job;
     RootRanking ranking;
-    bool ranked;
+    bool ranked, near_tablebases;
     TablebaseProbe tablebase;
     int link_count;     // devices in use
     bool host_searches; // the first thread, even beside working devices
@@ -38,6 +39,7 @@ struct Session {
     Progress shown;
     unsigned changes_seen;
     int deepest;
+    bool resumed; // the scoreboard began with an earlier search's lines
 
     // Atomic.
     uint32_t stop, running, pondering;
@@ -224,7 +226,80 @@ static bool read_scoreboard(Session *session) {
     return changed;
 }
 
+// ---- Earlier and later searches
+
+static bool is_ordinary(const Session *session) {
+    return session->job.move_count > 0 && session->limits.move_count == 0 && !session->ranked &&
+           !session->options.handicap.nodes;
+}
+
+static Occasion occasion_of(const Session *session) {
+    const Crew *crew = session->crew;
+    return (Occasion){&session->job, &session->limits,       &session->clock,
+                      &crew->table,  crew->network.checksum, session->near_tablebases};
+}
+
+static void put_in_slot(Job *job, int slot, Move move) {
+    for (int i = slot; i < job->move_count; i++)
+        if (job->moves[i] == move)
+            swap_moves(&job->moves[slot], &job->moves[i]);
+}
+
+// The earlier lines stand until the search has its own, so that even the shortest gives their move.
+static void resume_from(Session *session, const Recollection *earlier) {
+    Job *job = &session->job;
+    job->skipped_depth = min_int(earlier->depth, job->depth_limit) - 1;
+    for (int i = 0; i < job->line_count; i++) {
+        put_in_slot(job, i, earlier->lines[i].moves[0]);
+        job->expected_scores[i] = earlier->lines[i].score;
+        session->shown.lines[i] = earlier->lines[i];
+    }
+    session->resumed = true;
+}
+
+static Recollection recall(Session *session) {
+    const Recaller *recaller = &session->options.recaller;
+    if (!is_ordinary(session))
+        return (Recollection){0};
+    Occasion occasion = occasion_of(session);
+    Recollection earlier = recaller->recall(recaller->context, &occasion);
+    put_in_slot(&session->job, 0, earlier.first_move);
+    if (earlier.depth > 0)
+        resume_from(session, &earlier);
+    return earlier;
+}
+
+// Devices read the ring from where it stood when their search began.
+static void plant_seeds(Session *session, const WordPair *seeds, int count) {
+    Crew *crew = session->crew;
+    for (int i = 0; i < count; i++) {
+        prefetch(
+            table_bucket(&crew->table, sealed_key(seeds[min_int(i + SEEDS_AHEAD, count - 1)])));
+        table_import(&crew->table, seeds[i]);
+        if (session->link_count > 0)
+            ring_write(traffic_of(crew), sealed_key(seeds[i]), unpack_entry(seeds[i].second));
+    }
+}
+
+static void learn(const Session *session) {
+    const Recaller *recaller = &session->options.recaller;
+    Occasion occasion = occasion_of(session);
+    if (is_ordinary(session))
+        recaller->learn(recaller->context, &occasion, session->shown.lines, session->shown.depth,
+                        shared_load64(&session->nodes) + summarise_devices(session).nodes);
+}
+
 // ---- Conducting
+
+static bool has_result(const Session *session) {
+    return session->deepest > 0 || session->resumed;
+}
+
+// An iteration after a resumed one may be far more than this move's time can finish.
+static bool resumed_search_is_overdue(const Session *session, Microseconds now) {
+    return session->resumed &&
+           (now - session->limits.started) / RESUMED_MAXIMUM_OVER_TARGET >= session->clock.target;
+}
 
 // Returns true if the search has used its time, as judged at the end of an iteration.
 static bool take_news(Session *session, Microseconds now) {
@@ -252,14 +327,14 @@ static bool goal_is_reached(const Session *session) {
     if (session->deepest >= session->job.depth_limit ||
         (limits->mate > 0 && mate_search_is_over(session)))
         return true;
-    return limits->nodes != NO_NODE_LIMIT && session->deepest > 0 &&
+    return limits->nodes != NO_NODE_LIMIT && has_result(session) &&
            shared_load64(&session->nodes) + summarise_devices(session).nodes >= limits->nodes;
 }
 
 // The CPU stands in for devices that have failed, or that have been silent for a good part of the
 // time there is. It also finds the first move, so that there is one whatever happens.
 static bool host_must_search(Session *session, Microseconds now) {
-    if (session->host_searches || session->deepest == 0)
+    if (session->host_searches || !has_result(session))
         return true;
     DeviceSummary devices = summarise_devices(session);
     if (!devices.any_alive) {
@@ -289,11 +364,11 @@ static void think(Session *session) {
     bool time_is_used = false, host_finished = false;
     for (;;) {
         Microseconds now = time_now();
-        time_is_used |= take_news(session, now);
+        time_is_used |= take_news(session, now) || resumed_search_is_overdue(session, now);
         bool out_of_time =
             is_stopped(session) || now >= (Microseconds)shared_load64(&session->deadline);
         // A position so wild that even one ply takes long gets no more grace than a few turns.
-        bool has_move = session->deepest > 0 || shared_load64(&session->nodes) > FIRST_MOVE_NODES;
+        bool has_move = has_result(session) || shared_load64(&session->nodes) > FIRST_MOVE_NODES;
         if (has_move &&
             (out_of_time || goal_is_reached(session) || (time_is_used && !is_pondering(session))))
             return;
@@ -328,7 +403,9 @@ static void begin_on_devices(Session *session) {
 
 static void search_and_choose(Session *session) {
     const Handicap *handicap = &session->options.handicap;
+    Recollection earlier = recall(session);
     begin_on_devices(session);
+    plant_seeds(session, earlier.seeds, earlier.seed_count);
     if (!session->options.devices_alone && !handicap->nodes)
         call_helpers(session);
     start_worker(session, 0);
@@ -372,6 +449,7 @@ static void conduct(Session *session) {
     if (session->callbacks->best_move)
         session->callbacks->best_move(session->callbacks->context, best, reply);
     call_helpers(session); // those never wanted must still leave
+    learn(session);
 }
 
 static void take_part(void *context, int thread) {
@@ -425,6 +503,7 @@ static void plan_job(Session *session, const Game *game) {
     consult_tablebases(session, lines);
     job->line_count = min_int(lines, job->move_count);
     job->depth_limit = clamp_int(limits->depth, 1, MAX_DEPTH);
+    job->skipped_depth = 0;
     if (handicap->nodes && handicap->nodes < limits->nodes)
         limits->nodes = handicap->nodes;
 }
@@ -448,13 +527,15 @@ void session_start(Session *session, const Game *game, const Limits *limits,
     // the host searches beside them.
     session->link_count = options->handicap.nodes ? 0 : crew->link_count;
     int tablebase_pieces = session->tablebase.max_pieces;
+    session->near_tablebases =
+        tablebase_pieces > 0 && piece_count(&game->board) <= tablebase_pieces + TABLEBASE_REACH;
     session->host_searches =
-        !options->devices_alone || session->link_count == 0 ||
-        (tablebase_pieces > 0 && piece_count(&game->board) <= tablebase_pieces + TABLEBASE_REACH);
+        !options->devices_alone || session->link_count == 0 || session->near_tablebases;
     scoreboard_start(&session->scoreboard, &session->job);
     progress_assign(&session->shown, &session->scoreboard.best);
     session->changes_seen = 0;
     session->deepest = 0;
+    session->resumed = false;
     session->current_move_shown = 0;
     session->stop = 0;
     session->running = 1;

@@ -4,6 +4,7 @@
 
 #include "engine/search/handicap.h"
 #include "engine/search/link.h"
+#include "engine/search/recall.h"
 #include "engine/search/report.h"
 #include "engine/search/scoreboard.h"
 #include "engine/search/worker.h"
@@ -30,6 +31,7 @@ typedef struct {
     int exchange_depth;
     Microseconds overhead;
     Handicap handicap;
+    Recaller recaller;
 } SessionOptions;
 
 typedef struct Session Session;

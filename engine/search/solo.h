@@ -43,6 +43,7 @@ INLINE int solo_start(Searcher *searcher, const Game *game, int depth_limit, int
         job->move_count = count;
         job->line_count = min_int(lines, count);
         job->depth_limit = depth_limit;
+        job->skipped_depth = 0;
         root_start(root_of(searcher));
     }
     lanes_sync();

@@ -1,0 +1,300 @@
+#include "engine/cache/cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/cache/mirror.h"
+#include "engine/cache/writer.h"
+
+enum { MEMORY_LIMIT_MEGABYTES = 64 };
+enum { MAX_VERIFIED_BYTES = 256 << 20 };         // a larger file would take too long to open
+enum { FIRST_SPANS = 1024, ROWS_PER_LOOK = 64 }; // between two looks at the clock
+
+// The row that the placements from `first` on came from.
+typedef struct {
+    int64_t id;
+    uint32_t first;
+    StoreTable table;
+} Span;
+
+struct Cache {
+    char *path;     // null in memory
+    Store *store;   // for reading, and in memory for writing too
+    Writer *writer; // null in memory, and for a read-only file
+    bool verified, trimming, waits_for_locks, failed;
+    Problem failure;
+
+    Placements placements;
+    Span *spans;
+    size_t span_count, span_capacity;
+    int64_t last_loaded[TABLE_COUNT];
+    Line lines[MAX_LINES]; // of the study being shown
+};
+
+// ---- Failing
+
+static bool name_in_problem(const char *path, const char *words, Problem *problem) {
+    return path ? fail(problem, "the cache '%.200s' %.150s", path, words)
+                : fail(problem, "the cache in memory %.150s", words);
+}
+
+// The writer stops at once: a damaged file is best left as it is.
+static bool break_down(Cache *cache, const char *words) {
+    if (!cache->failed)
+        name_in_problem(cache->path, words, &cache->failure);
+    cache->failed = true;
+    if (cache->writer)
+        writer_abandon(cache->writer);
+    cache->writer = NULL;
+    return false;
+}
+
+static bool carry_on(Cache *cache, StoreResult result, const Problem *problem) {
+    return result == STORE_DONE ? !cache->failed : break_down(cache, problem->text);
+}
+
+bool cache_report_damage(Cache *cache) {
+    return break_down(cache, "is damaged");
+}
+
+const char *cache_failure(Cache *cache) {
+    Problem problem;
+    if (cache->writer && writer_flush(cache->writer, 0, &problem) == STORE_FAILED)
+        break_down(cache, problem.text);
+    return cache->failed ? cache->failure.text : NULL;
+}
+
+// ---- Reading
+
+bool cache_read(Cache *cache, RowQuery query, int64_t value, RowVisitor visit, void *context) {
+    if (cache->failed)
+        return false;
+    Problem problem;
+    StoreResult result = store_read(cache->store, query, value, visit, context, &problem);
+    return (result == STORE_BUSY && !cache->waits_for_locks) || carry_on(cache, result, &problem);
+}
+
+void cache_set_patience(Cache *cache, Microseconds patience) {
+    cache->waits_for_locks = patience > 0;
+    store_set_patience(cache->store, patience);
+}
+
+static bool verify_analysis(void *context, const Row *row) {
+    return row_is_sealed(ANALYSIS_TABLE, row) || cache_report_damage(context);
+}
+
+static bool verify_game(void *context, const Row *row) {
+    return row_is_sealed(GAME_TABLE, row) || cache_report_damage(context);
+}
+
+bool cache_verify(Cache *cache) {
+    Problem problem;
+    cache->verified =
+        cache->verified || (carry_on(cache, store_check(cache->store, &problem), &problem) &&
+                            cache_read(cache, ANALYSIS_AFTER_ID, 0, verify_analysis, cache) &&
+                            cache_read(cache, GAMES_AFTER_ID, 0, verify_game, cache));
+    return cache->verified;
+}
+
+bool cache_measure(Cache *cache, StoreSizes *sizes) {
+    Problem problem;
+    return carry_on(cache, store_measure(cache->store, sizes, &problem), &problem);
+}
+
+// ---- Life cycle
+
+static bool start(Cache *cache, StoreAccess access) {
+    Problem problem;
+    StoreSizes sizes;
+    if (!(cache->store = store_open(cache->path, access, &problem)))
+        return break_down(cache, problem.text);
+    if (!cache->path)
+        return carry_on(cache, store_set_limit(cache->store, MEMORY_LIMIT_MEGABYTES, &problem),
+                        &problem);
+    if (!cache_measure(cache, &sizes) ||
+        (sizes.file_bytes <= MAX_VERIFIED_BYTES && !cache_verify(cache)))
+        return false;
+    return cache_is_read_only(cache) || (cache->writer = writer_open(cache->path, &problem)) ||
+           break_down(cache, problem.text);
+}
+
+Cache *cache_open(const char *path, StoreAccess access, Problem *problem) {
+    Cache *cache = calloc(1, sizeof *cache);
+    if (!cache || (path && !(cache->path = strdup(path)))) {
+        name_in_problem(path, "cannot be opened: there is not enough memory", problem);
+        free(cache);
+        return NULL;
+    }
+    cache->waits_for_locks = true;
+    if (start(cache, access))
+        return cache;
+    cache_close(cache, 0, problem);
+    return NULL;
+}
+
+bool cache_close(Cache *cache, Microseconds patience, Problem *problem) {
+    if (!cache)
+        return true;
+    Problem cause;
+    Writer *writer = cache->writer;
+    cache->writer = NULL;
+    if (writer && !writer_close(writer, patience, &cause))
+        break_down(cache, cause.text);
+    bool sound = !cache->failed;
+    if (sound) {
+        store_close(cache->store);
+    } else {
+        store_abandon(cache->store);
+        *problem = cache->failure;
+    }
+    placements_free(&cache->placements);
+    free(cache->spans);
+    free(cache->path);
+    free(cache);
+    return sound;
+}
+
+bool cache_is_read_only(const Cache *cache) {
+    return store_is_read_only(cache->store);
+}
+
+// ---- Writing
+
+// In memory nothing can block, and a thread would make one search's result depend on timing.
+static StoreResult write_at_once(Cache *cache, const Parcel *parcel, Problem *problem) {
+    StoreResult result =
+        store_write(cache->store, parcel->table, &parcel->row, 1, &(uint64_t){0}, problem);
+    return result == STORE_DONE ? store_trim(cache->store, &cache->trimming, problem) : result;
+}
+
+bool cache_submit(Cache *cache, Parcel *parcel, Microseconds patience) {
+    Problem problem;
+    if (!parcel)
+        return break_down(cache, "cannot be written: there is not enough memory");
+    if (cache->writer)
+        return carry_on(cache, writer_submit(cache->writer, parcel, patience, &problem), &problem);
+    StoreResult result = cache->path ? STORE_DONE : write_at_once(cache, parcel, &problem);
+    free(parcel);
+    return carry_on(cache, result, &problem);
+}
+
+bool cache_flush(Cache *cache, Microseconds patience, Problem *problem) {
+    Problem cause;
+    if (cache->writer && writer_flush(cache->writer, patience, &cause) == STORE_BUSY)
+        return name_in_problem(cache->path, cause.text, problem);
+    return !cache_failure(cache) || fail(problem, "%s", cache->failure.text);
+}
+
+uint64_t cache_news(Cache *cache, StoreTable table) {
+    return cache->writer ? writer_news(cache->writer, table) : 0;
+}
+
+void cache_set_limit(Cache *cache, int megabytes) {
+    Problem problem;
+    if (cache->writer)
+        writer_set_limit(cache->writer, megabytes);
+    else if (!cache->path)
+        carry_on(cache, store_set_limit(cache->store, megabytes, &problem), &problem);
+}
+
+bool cache_compact(Cache *cache) {
+    Problem problem;
+    return !cache->failed && carry_on(cache, store_compact(cache->store, &problem), &problem);
+}
+
+// ---- Neighbours
+
+typedef struct {
+    Cache *cache;
+    StoreTable table;
+    Microseconds deadline;
+} Loading;
+
+static bool add_span(Cache *cache, Span span) {
+    if (cache->span_count == cache->span_capacity) {
+        size_t capacity = cache->span_capacity ? 2 * cache->span_capacity : FIRST_SPANS;
+        Span *spans = realloc(cache->spans, capacity * sizeof *spans);
+        if (!spans)
+            return false;
+        cache->spans = spans;
+        cache->span_capacity = capacity;
+    }
+    cache->spans[cache->span_count++] = span;
+    return true;
+}
+
+static bool load_row(void *context, const Row *row) {
+    const Loading *loading = context;
+    Cache *cache = loading->cache;
+    Bytes bytes = placements_in_row(loading->table, row);
+    if (!bytes.data)
+        return cache_report_damage(cache);
+    bool fits = add_span(cache, (Span){row->id, cache->placements.count, loading->table});
+    for (size_t offset = 0; fits && offset < bytes.size; offset += PLACEMENT_BYTES) {
+        Placement placement = unpack_placement(bytes.data + offset);
+        fits = placements_add(&cache->placements, &placement);
+    }
+    if (!fits)
+        return break_down(cache, "has more positions than fit in memory");
+    cache->last_loaded[loading->table] = row->id;
+    return cache->span_count % ROWS_PER_LOOK != 0 || time_now() < loading->deadline;
+}
+
+bool cache_load(Cache *cache, StoreTable table, Microseconds deadline) {
+    return cache_read(cache, table == GAME_TABLE ? GAMES_AFTER_ID : ANALYSIS_HEADS_AFTER_ID,
+                      cache->last_loaded[table], load_row, &(Loading){cache, table, deadline});
+}
+
+const Placements *cache_placements(const Cache *cache) {
+    return &cache->placements;
+}
+
+static const Span *span_holding(const Cache *cache, uint32_t index) {
+    size_t low = 0, high = cache->span_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(cache->spans[middle].first <= index ? &low : &high) = middle;
+    }
+    return &cache->spans[low];
+}
+
+typedef struct {
+    Cache *cache;
+    const Span *span;
+    Neighbour neighbour;
+    MatchVisitor visit;
+    void *context;
+} Showing;
+
+static bool show_row(void *context, const Row *row) {
+    const Showing *showing = context;
+    GameMoment moment;
+    Study study;
+    bool is_game = showing->span->table == GAME_TABLE;
+    uint32_t moves_played = neighbour_index(showing->neighbour) - showing->span->first;
+    if (is_game ? !unpack_moment(row, moves_played, &moment)
+                : !unpack_study(row, &study, showing->cache->lines))
+        return cache_report_damage(showing->cache);
+    showing->visit(showing->context, &(Match){neighbour_distance(showing->neighbour),
+                                              is_game ? &moment : NULL, is_game ? NULL : &study});
+    return false;
+}
+
+bool cache_show(Cache *cache, Neighbour neighbour, MatchVisitor visit, void *context) {
+    if (neighbour == NO_NEIGHBOUR || neighbour_index(neighbour) >= cache->placements.count)
+        return !cache->failed;
+    const Span *span = span_holding(cache, neighbour_index(neighbour));
+    return cache_read(cache, span->table == GAME_TABLE ? GAME_WITH_ID : ANALYSIS_WITH_ID, span->id,
+                      show_row, &(Showing){cache, span, neighbour, visit, context});
+}
+
+bool cache_nearest(Cache *cache, const Board *board, int k, int threads, MatchVisitor visit,
+                   void *context) {
+    Neighbour nearest[MAX_NEIGHBOURS];
+    Placement query = placement_of(board);
+    k = clamp_int(k, 1, MAX_NEIGHBOURS);
+    find_nearest_to_each(&cache->placements, &query, 1, k, threads, nearest);
+    for (int i = 0; i < k; i++)
+        cache_show(cache, nearest[i], visit, context);
+    return !cache->failed;
+}

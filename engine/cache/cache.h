@@ -1,0 +1,86 @@
+// The similarity cache: stored analysis and indexed games, found by position or by likeness.
+// Use a cache from one thread at a time. Any number of caches and processes may share a file.
+//
+// A cache that meets damage or cannot write fails for good: it finds and keeps nothing more, and
+// cache_failure(), cache_flush() and cache_close() give the message for the user.
+#pragma once
+
+#include "engine/analysis/analyst.h"
+#include "engine/cache/format.h"
+#include "engine/cache/nearest.h"
+
+// How long a command, unlike a game, can afford to wait for another process's lock.
+#define COMMAND_PATIENCE (60 * SECOND)
+
+typedef struct Cache Cache;
+
+// With no path, the cache is in memory. STORE_CREATE makes the file if there is none. A read-only
+// file opens all the same, and then keeps nothing. A file that is refused is left as it was.
+Cache *cache_open(const char *path, StoreAccess access, Problem *problem);
+// Returns false if the cache has failed, or could not write all that it was given in time. Null is
+// no cache, and closes well.
+bool cache_close(Cache *cache, Microseconds patience, Problem *problem);
+
+bool cache_is_read_only(const Cache *cache);
+// The message, or null if all is well.
+const char *cache_failure(Cache *cache);
+
+// ---- Analysis. `network` is the checksum of a NetworkFile.
+
+// Fills in a finding of finding_bytes(plan->lines), if there is one from the same network, with
+// enough lines, that has reached the plan's depth or its nodes. Its scores hold for this game.
+bool cache_find(Cache *cache, const Game *game, uint32_t network, const AnalysisPlan *plan,
+                Finding *finding);
+
+// Queues the finding for writing, unless its scores hold only for this game or the game is over.
+// Waits if the queue is full. Returns false if the cache has failed.
+bool cache_keep(Cache *cache, const Game *game, uint32_t network, const Finding *finding);
+
+// ---- Neighbours
+
+// One of `game` and `study` is set, in the colours in which it was played or analysed.
+typedef struct {
+    int distance;
+    const GameMoment *game;
+    const Study *study;
+} Match;
+
+// The match lasts as long as the call, which must not use the cache.
+typedef void (*MatchVisitor)(void *context, const Match *match);
+
+// Adds a table's positions to those that are searched for neighbours; called again, those that
+// are new. It goes on where an earlier deadline stopped it. Returns false if the cache has failed.
+bool cache_load(Cache *cache, StoreTable table, Microseconds deadline);
+
+// Shows the k nearest of the loaded positions, nearest first. For similar games, load GAME_TABLE
+// once with NO_DEADLINE. A game may come several times, at different moves.
+bool cache_nearest(Cache *cache, const Board *board, int k, int threads, MatchVisitor visit,
+                   void *context);
+
+// The two halves of that, for those who scan in their own way. A neighbour that has since been
+// dropped from the file is not shown.
+const Placements *cache_placements(const Cache *cache);
+bool cache_show(Cache *cache, Neighbour neighbour, MatchVisitor visit, void *context);
+
+// ---- Rows, for the engine and for the commands that look after a file
+
+// Takes over the parcel; null stands for one that there was no memory for. If the queue stays full
+// for so long the cache fails. Returns false if it has failed.
+bool cache_submit(Cache *cache, Parcel *parcel, Microseconds patience);
+// Returns whether all that was queued is now in the file.
+bool cache_flush(Cache *cache, Microseconds patience, Problem *problem);
+// How many of the rows written so far were not in the file, or were better than those that were.
+uint64_t cache_news(Cache *cache, StoreTable table);
+// Queued, like a row.
+void cache_set_limit(Cache *cache, int megabytes);
+
+// Reads rows. A visitor that finds one damaged says so, and should stop.
+bool cache_read(Cache *cache, RowQuery query, int64_t value, RowVisitor visit, void *context);
+bool cache_report_damage(Cache *cache);
+// How long reading waits for another process's lock. After that it finds nothing, this once.
+void cache_set_patience(Cache *cache, Microseconds patience);
+
+// Reads the whole file, to see that it is sound. cache_open() does that unless the file is large.
+bool cache_verify(Cache *cache);
+bool cache_measure(Cache *cache, StoreSizes *sizes);
+bool cache_compact(Cache *cache);

@@ -1,0 +1,262 @@
+#include "engine/cache/format.h"
+
+#include <stdlib.h>
+
+#include "engine/cache/bytes.h"
+#include "engine/cache/mirror.h"
+#include "engine/chess/fen.h"
+
+enum { KEYED_BYTES = PLACEMENT_BYTES + 3, POSITION_BYTES = KEYED_BYTES + 7 };
+enum { LINE_HEAD_BYTES = 6, GAME_HEAD_BYTES = POSITION_BYTES + 5, MOVE_BYTES = 2 };
+enum { MAX_STORED_PLY = 1 << 24 };
+
+// ---- Positions, always with the side to move as White
+
+static uint8_t *put_placement(uint8_t *out, const Board *board) {
+    Placement placement = placement_of(board);
+    for (int plane = 0; plane < PLANES; plane++)
+        out = put_number(out, placement.planes[plane], sizeof(Bitboard));
+    return out;
+}
+
+Placement unpack_placement(const uint8_t *bytes) {
+    Placement placement;
+    for (int plane = 0; plane < PLANES; plane++)
+        placement.planes[plane] = number_at(bytes + plane * sizeof(Bitboard), sizeof(Bitboard));
+    return placement;
+}
+
+static uint8_t *put_position(uint8_t *out, const Board *board, int ply) {
+    Board normal = board_for_side(board, WHITE);
+    out = put_placement(out, &normal);
+    out = put_number(out, normal.castling, 2);
+    out = put_number(out, normal.passant, 1);
+    out = put_number(out, board->side, 1);
+    out = put_number(out, board->halfmoves, 2);
+    return put_number(out, (uint32_t)ply, 4);
+}
+
+uint64_t position_key(const Board *board) {
+    uint8_t bytes[POSITION_BYTES];
+    put_position(bytes, board, 0);
+    return frozen_hash((Bytes){bytes, KEYED_BYTES}, 0);
+}
+
+// The FEN parser knows what a legal position is, and fills in who may capture en passant.
+static bool complete_board(Board *board) {
+    Bitboard kings = type_pieces(board, KING), black = board->planes[BLACK_PLANE];
+    if (type_pieces(board, PIECE_TYPES) || (black & ~occupied_squares(board)) || !(kings & black) ||
+        !(kings & ~black) || board->passant >= SQUARES || bit_count(board->castling) > 4)
+        return false;
+    Game game;
+    ParsedFen parsed;
+    char fen[FEN_SIZE];
+    game_start(&game, board, 0);
+    fen_write(&game, fen);
+    if (!fen_parse(fen, true, &parsed, &(Problem){0}) || parsed.repair)
+        return false;
+    parsed.game.board.halfmoves = board->halfmoves;
+    *board = parsed.game.board;
+    return true;
+}
+
+static bool take_position(Bytes *in, Board *board, int *ply) {
+    Board normal = {.side = WHITE};
+    for (int plane = 0; plane < PLANES; plane++)
+        normal.planes[plane] = take_number(in, sizeof(Bitboard));
+    normal.castling = (uint16_t)take_number(in, 2);
+    normal.passant = (uint8_t)take_number(in, 1);
+    uint64_t side = take_number(in, 1);
+    normal.halfmoves = (uint16_t)take_number(in, 2);
+    *ply = (int)(take_number(in, 4) % MAX_STORED_PLY);
+    if (!in->data || side > BLACK || !complete_board(&normal))
+        return false;
+    *board = board_for_side(&normal, (int)side);
+    return true;
+}
+
+static bool play_if_legal(Board *board, Move move) {
+    if (!is_legal(board, find_checks(board), find_threats(board), move))
+        return false;
+    *board = board_after(board, move);
+    return true;
+}
+
+// ---- Rows
+
+static Parcel *new_parcel(StoreTable table, size_t head_bytes, size_t body_bytes) {
+    Parcel *parcel = malloc(sizeof *parcel + head_bytes + body_bytes + 2 * SEAL_BYTES);
+    if (parcel)
+        *parcel = (Parcel){.table = table};
+    return parcel;
+}
+
+// The seals cover the row's other columns too.
+static uint64_t seed_of(const Row *row) {
+    uint64_t seed = frozen_mix(frozen_mix(row->key, row->network), row->nodes);
+    return frozen_mix(frozen_mix(seed, (uint32_t)row->lines), (uint32_t)row->depth);
+}
+
+static uint8_t *put_bytes(uint8_t *out, Bytes bytes) {
+    if (bytes.size > 0)
+        memcpy(out, bytes.data, bytes.size);
+    return out + bytes.size;
+}
+
+Parcel *pack_row(StoreTable table, const Row *row) {
+    Parcel *parcel = new_parcel(table, row->head.size, row->body.size);
+    if (!parcel)
+        return NULL;
+    uint8_t *body = put_bytes(parcel->bytes, row->head);
+    put_bytes(body, row->body);
+    parcel->row = *row;
+    parcel->row.head.data = parcel->bytes;
+    parcel->row.body.data = body;
+    return parcel;
+}
+
+bool row_is_sealed(StoreTable table, const Row *row) {
+    bool may_lack_body = table == ANALYSIS_TABLE && row->body.size == 0;
+    return unsealed(row->head, seed_of(row)).data &&
+           (may_lack_body || unsealed(row->body, seed_of(row)).data);
+}
+
+Bytes placements_in_row(StoreTable table, const Row *row) {
+    Bytes bytes = unsealed(table == GAME_TABLE ? row->body : row->head, seed_of(row));
+    if (bytes.size < PLACEMENT_BYTES || (table == GAME_TABLE && bytes.size % PLACEMENT_BYTES != 0))
+        return (Bytes){0};
+    return table == GAME_TABLE ? bytes : (Bytes){bytes.data, PLACEMENT_BYTES};
+}
+
+// ---- Analysis
+
+static uint8_t *put_line(uint8_t *out, const Line *line, bool mirrored) {
+    out = put_number(out, (uint16_t)line->score, 2);
+    out = put_number(out, line->bound, 1);
+    out = put_number(out, line->depth, 1);
+    out = put_number(out, line->selective_depth, 1);
+    out = put_number(out, (uint8_t)line->length, 1);
+    for (int i = 0; i < line->length; i++)
+        out = put_number(out, move_mirrored_if(mirrored, line->moves[i]), MOVE_BYTES);
+    return out;
+}
+
+static bool take_line(Bytes *in, const Board *root, Line *line) {
+    line->score = (int16_t)take_number(in, 2);
+    line->bound = (uint8_t)take_number(in, 1);
+    line->depth = (uint8_t)take_number(in, 1);
+    line->selective_depth = (uint8_t)take_number(in, 1);
+    line->length = (int16_t)take_number(in, 1);
+    line->effort = EFFORT_UNKNOWN;
+    bool sound = line->length >= 1 && line->length <= MAX_PLY && line->bound <= BOUND_EXACT &&
+                 line->depth <= MAX_DEPTH && abs_int(line->score) <= SCORE_MATE;
+    Board board = *root;
+    for (int i = 0; sound && i < line->length; i++) {
+        line->moves[i] = move_mirrored_if(root->side == BLACK, (Move)take_number(in, MOVE_BYTES));
+        sound = play_if_legal(&board, line->moves[i]);
+    }
+    return sound;
+}
+
+Parcel *pack_study(const Study *study) {
+    size_t head_bytes = POSITION_BYTES;
+    for (int i = 0; i < study->line_count; i++)
+        head_bytes += LINE_HEAD_BYTES + MOVE_BYTES * (size_t)study->lines[i].length;
+    Parcel *parcel = new_parcel(ANALYSIS_TABLE, head_bytes, study->tree.size);
+    if (!parcel)
+        return NULL;
+    Row *row = &parcel->row;
+    *row = (Row){.key = position_key(&study->board),
+                 .network = study->network,
+                 .lines = study->line_count,
+                 .depth = study->depth,
+                 .nodes = study->nodes};
+    uint8_t *out = put_position(parcel->bytes, &study->board, study->ply);
+    for (int i = 0; i < study->line_count; i++)
+        out = put_line(out, &study->lines[i], study->board.side == BLACK);
+    row->head = sealed(parcel->bytes, out, seed_of(row));
+    uint8_t *body = parcel->bytes + row->head.size;
+    if (study->tree.size > 0)
+        row->body = sealed(body, put_bytes(body, study->tree), seed_of(row));
+    return parcel;
+}
+
+bool unpack_study(const Row *row, Study *study, Line lines[MAX_LINES]) {
+    Bytes in = unsealed(row->head, seed_of(row));
+    *study = (Study){.network = row->network,
+                     .depth = row->depth,
+                     .nodes = row->nodes,
+                     .line_count = row->lines,
+                     .lines = lines,
+                     .tree = unsealed(row->body, seed_of(row))};
+    bool sound = take_position(&in, &study->board, &study->ply) && row->lines >= 1 &&
+                 row->lines <= MAX_LINES && row->depth >= 1 && row->depth <= MAX_DEPTH &&
+                 (study->tree.data || row->body.size == 0);
+    for (int i = 0; sound && i < row->lines; i++) {
+        sound = take_line(&in, &study->board, &lines[i]);
+        for (int earlier = 0; sound && earlier < i; earlier++)
+            sound = lines[earlier].moves[0] != lines[i].moves[0];
+    }
+    return sound && in.data && in.size == 0;
+}
+
+// ---- Games
+
+Parcel *pack_game(const IndexedGame *game) {
+    size_t moves = (size_t)game->move_count, head_bytes = GAME_HEAD_BYTES + MOVE_BYTES * moves;
+    for (int tag = 0; tag < INDEXED_TAGS; tag++)
+        head_bytes += strlen(game->tags[tag]) + 1;
+    Parcel *parcel = new_parcel(GAME_TABLE, head_bytes, (moves + 1) * PLACEMENT_BYTES);
+    if (!parcel)
+        return NULL;
+    uint8_t *out = put_position(parcel->bytes, &game->start, game->start_ply);
+    out = put_number(out, (uint8_t)game->outcome, 1);
+    out = put_number(out, moves, 4);
+    for (size_t i = 0; i < moves; i++)
+        out = put_number(out, game->moves[i], MOVE_BYTES);
+    for (int tag = 0; tag < INDEXED_TAGS; tag++)
+        out =
+            put_bytes(out, (Bytes){(const uint8_t *)game->tags[tag], strlen(game->tags[tag]) + 1});
+    Row *row = &parcel->row;
+    row->key = frozen_hash((Bytes){parcel->bytes, head_bytes}, 0);
+    row->head = sealed(parcel->bytes, out, seed_of(row));
+
+    uint8_t *body = parcel->bytes + row->head.size;
+    Board board = game->start;
+    out = put_placement(body, &board);
+    for (size_t i = 0; i < moves; i++) {
+        board = board_after(&board, game->moves[i]);
+        out = put_placement(out, &board);
+    }
+    row->body = sealed(body, out, seed_of(row));
+    return parcel;
+}
+
+static const char *take_text(Bytes *in) {
+    const uint8_t *start = in->data, *end = start ? memchr(start, '\0', in->size) : NULL;
+    *in = end ? (Bytes){end + 1, in->size - (size_t)(end + 1 - start)} : (Bytes){0};
+    return (const char *)start;
+}
+
+bool unpack_moment(const Row *row, uint32_t moves_played, GameMoment *moment) {
+    Bytes in = unsealed(row->head, seed_of(row));
+    if (!take_position(&in, &moment->board, &moment->ply))
+        return false;
+    moment->outcome = (int)take_number(&in, 1);
+    moment->played = NO_MOVE;
+    uint64_t moves = take_number(&in, 4);
+    bool sound = moment->outcome < OUTCOMES && moves_played <= moves;
+    Board board = moment->board;
+    for (uint64_t i = 0; sound && i < moves; i++) {
+        Move move = (Move)take_number(&in, MOVE_BYTES);
+        sound = play_if_legal(&board, move);
+        if (i < moves_played)
+            moment->board = board;
+        else if (i == moves_played)
+            moment->played = move;
+    }
+    for (int tag = 0; tag < INDEXED_TAGS; tag++)
+        moment->tags[tag] = take_text(&in);
+    moment->ply += (int)moves_played;
+    return sound && in.data && in.size == 0;
+}

@@ -1,0 +1,69 @@
+// Analysis and games as the blobs of a row; docs/cache.md gives the layout. A file may come from
+// anywhere, so whatever is read is checked: lengths, checksums, and that boards and moves are
+// legal.
+#pragma once
+
+#include "engine/cache/distance.h"
+#include "engine/cache/store.h"
+#include "engine/search/root.h"
+
+enum { PLACEMENT_BYTES = 32 };
+
+// The result of one search.
+typedef struct {
+    Board board;
+    int ply;          // of the game, for the move number
+    uint32_t network; // its checksum
+    int depth;        // finished by all lines
+    uint64_t nodes;
+    int line_count;
+    const Line *lines; // the best first
+    Bytes tree;        // see tree.h; may be empty
+} Study;
+
+enum { TAG_WHITE, TAG_BLACK, TAG_EVENT, TAG_SITE, TAG_DATE, TAG_ROUND, INDEXED_TAGS };
+enum { OUTCOME_UNKNOWN, OUTCOME_WHITE_WON, OUTCOME_DRAWN, OUTCOME_BLACK_WON, OUTCOMES };
+
+typedef struct {
+    const char *tags[INDEXED_TAGS]; // never null; bytes as in the PGN file, in any encoding
+    int outcome;
+    Board start;
+    int start_ply;
+    const Move *moves;
+    int move_count;
+} IndexedGame;
+
+// A position in an indexed game.
+typedef struct {
+    const char *tags[INDEXED_TAGS];
+    int outcome;
+    Board board;
+    int ply;
+    Move played; // NO_MOVE at the end of the game
+} GameMoment;
+
+// A row that owns its blobs, and can wait in a list. free() it.
+typedef struct Parcel {
+    struct Parcel *next;
+    StoreTable table;
+    Row row;
+    uint8_t bytes[];
+} Parcel;
+
+// These return null if memory is short.
+Parcel *pack_study(const Study *study);
+Parcel *pack_game(const IndexedGame *game);
+Parcel *pack_row(StoreTable table, const Row *row);
+
+// The same with the colours reversed, and whatever the counters say.
+uint64_t position_key(const Board *board);
+
+bool row_is_sealed(StoreTable table, const Row *row);
+
+// What these two give points into the row, and into `lines`. They return false for a damaged row.
+bool unpack_study(const Row *row, Study *study, Line lines[MAX_LINES]);
+bool unpack_moment(const Row *row, uint32_t moves_played, GameMoment *moment);
+
+// A row's placements, back to back; null bytes if it is damaged.
+Bytes placements_in_row(StoreTable table, const Row *row);
+Placement unpack_placement(const uint8_t *bytes);

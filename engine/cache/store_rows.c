@@ -1,0 +1,212 @@
+// Reading, writing and dropping the store's rows.
+#include "engine/cache/store_sqlite.h"
+
+enum { MEGABYTE_SHIFT = 20, KEPT_PER_CENT = 90, DROPS_PER_TRANSACTION = 1000 };
+
+// The numbers of a row's columns, and of the parameters that write them.
+enum { ID, KEY, HEAD, BODY, NETWORK, LINES, DEPTH, NODES };
+
+enum {
+    WRITE_ANALYSIS = GAME_WITH_ID + 1,
+    WRITE_GAME,
+    DROP_SHALLOWEST,
+    BEGIN,
+    COMMIT,
+    ROLL_BACK,
+    PAGE_BYTES,
+    PAGES,
+    FREE_PAGES,
+    GAME_BYTES,
+    ADD_GAME_BYTES,
+    LIMIT,
+    SET_LIMIT,
+    COMPACT,
+    STATEMENT_COUNT
+};
+_Static_assert((int)STATEMENT_COUNT <= MAX_STATEMENTS, "every statement needs a place");
+
+#define ANALYSIS(body) "SELECT id, key, head, " body ", network, lines, depth, nodes FROM analysis "
+#define GAMES "SELECT id, key, head, body, 0, 0, 0, 0 FROM games "
+
+static const char *const SQL[STATEMENT_COUNT] = {
+    [ANALYSIS_HEADS_WITH_KEY] = ANALYSIS("NULL") "WHERE key = ?",
+    [ANALYSIS_HEADS_AFTER_ID] = ANALYSIS("NULL") "WHERE id > ? ORDER BY id",
+    [ANALYSIS_AFTER_ID] = ANALYSIS("body") "WHERE id > ? ORDER BY id",
+    [ANALYSIS_WITH_ID] = ANALYSIS("body") "WHERE id = ?",
+    [GAMES_AFTER_ID] = GAMES "WHERE id > ? ORDER BY id",
+    [GAME_WITH_ID] = GAMES "WHERE id = ?",
+    [WRITE_ANALYSIS] =
+        ("INSERT INTO analysis(key, head, body, network, lines, depth, nodes)"
+         " VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT(key, network, lines) DO UPDATE"
+         " SET head = ?2, body = ?3, depth = ?6, nodes = ?7 WHERE (?6, ?7) > (depth, nodes)"),
+    [WRITE_GAME] = "INSERT OR IGNORE INTO games(key, head, body) VALUES(?1, ?2, ?3)",
+    [DROP_SHALLOWEST] =
+        "DELETE FROM analysis WHERE id = (SELECT id FROM analysis ORDER BY depth, id LIMIT 1)",
+    [BEGIN] = "BEGIN IMMEDIATE",
+    [COMMIT] = "COMMIT",
+    [ROLL_BACK] = "ROLLBACK",
+    [PAGE_BYTES] = "PRAGMA page_size",
+    [PAGES] = "PRAGMA page_count",
+    [FREE_PAGES] = "PRAGMA freelist_count",
+    [GAME_BYTES] = "SELECT max(0, min(game_bytes, 1 << 60)) FROM sizes",
+    [ADD_GAME_BYTES] = "UPDATE sizes SET game_bytes = game_bytes + ?",
+    [LIMIT] = "SELECT max(1, min(limit_megabytes, 1 << 30)) FROM sizes",
+    [SET_LIMIT] = "UPDATE sizes SET limit_megabytes = ?",
+    [COMPACT] = "VACUUM",
+};
+
+// A run of statements. After the first failure the rest do nothing.
+typedef struct {
+    Store *store;
+    int code;
+} Work;
+
+static sqlite3_stmt *statement_for(Work *work, int which) {
+    sqlite3_stmt **statement = &work->store->statements[which];
+    if (work->code == SQLITE_OK && !*statement)
+        work->code = sqlite3_prepare_v2(work->store->database, SQL[which], -1, statement, NULL);
+    return work->code == SQLITE_OK ? *statement : NULL;
+}
+
+static bool next_row(Work *work, sqlite3_stmt *statement) {
+    int code = sqlite3_step(statement);
+    work->code = code == SQLITE_ROW || code == SQLITE_DONE ? SQLITE_OK : code;
+    return code == SQLITE_ROW;
+}
+
+// Runs a statement with at most one parameter, and returns the number that it gives, if any.
+static int64_t run_with(Work *work, int which, int64_t value) {
+    sqlite3_stmt *statement = statement_for(work, which);
+    if (!statement)
+        return 0;
+    if (sqlite3_bind_parameter_count(statement) > 0)
+        sqlite3_bind_int64(statement, 1, value);
+    int64_t answer = next_row(work, statement) ? sqlite3_column_int64(statement, 0) : 0;
+    sqlite3_reset(statement);
+    return answer;
+}
+
+static int64_t run(Work *work, int which) {
+    return run_with(work, which, 0);
+}
+
+static StoreResult commit(Work *work, Problem *problem) {
+    run(work, COMMIT);
+    StoreResult result = store_result(work->store, work->code, problem);
+    if (!sqlite3_get_autocommit(work->store->database))
+        run(&(Work){work->store}, ROLL_BACK);
+    return result;
+}
+
+// ---- Reading
+
+static Bytes column_bytes(sqlite3_stmt *statement, int column) {
+    const uint8_t *data = sqlite3_column_blob(statement, column);
+    return (Bytes){data, data ? (size_t)sqlite3_column_bytes(statement, column) : 0};
+}
+
+StoreResult store_read(Store *store, RowQuery query, int64_t value, RowVisitor visit, void *context,
+                       Problem *problem) {
+    Work work = {store};
+    sqlite3_stmt *statement = statement_for(&work, (int)query);
+    if (statement)
+        sqlite3_bind_int64(statement, 1, value);
+    for (bool wanted = statement != NULL; wanted && next_row(&work, statement);)
+        wanted =
+            visit(context, &(Row){.id = sqlite3_column_int64(statement, ID),
+                                  .key = (uint64_t)sqlite3_column_int64(statement, KEY),
+                                  .network = (uint32_t)sqlite3_column_int64(statement, NETWORK),
+                                  .lines = sqlite3_column_int(statement, LINES),
+                                  .depth = sqlite3_column_int(statement, DEPTH),
+                                  .nodes = (uint64_t)sqlite3_column_int64(statement, NODES),
+                                  .head = column_bytes(statement, HEAD),
+                                  .body = column_bytes(statement, BODY)});
+    sqlite3_reset(statement);
+    return store_result(store, work.code, problem);
+}
+
+// ---- Writing
+
+static int64_t used_bytes(Work *work) {
+    return (run(work, PAGES) - run(work, FREE_PAGES)) * run(work, PAGE_BYTES);
+}
+
+// Returns whether the row was news.
+static bool write_row(Work *work, StoreTable table, const Row *row) {
+    sqlite3_stmt *statement =
+        statement_for(work, table == GAME_TABLE ? WRITE_GAME : WRITE_ANALYSIS);
+    if (!statement)
+        return false;
+    sqlite3_bind_int64(statement, KEY, (int64_t)row->key);
+    sqlite3_bind_blob64(statement, HEAD, row->head.data, row->head.size, SQLITE_STATIC);
+    sqlite3_bind_blob64(statement, BODY, row->body.data, row->body.size, SQLITE_STATIC);
+    if (table == ANALYSIS_TABLE) {
+        sqlite3_bind_int64(statement, NETWORK, row->network);
+        sqlite3_bind_int(statement, LINES, row->lines);
+        sqlite3_bind_int(statement, DEPTH, row->depth);
+        sqlite3_bind_int64(statement, NODES, (int64_t)row->nodes);
+    }
+    next_row(work, statement);
+    sqlite3_reset(statement);
+    return sqlite3_changes(work->store->database) > 0;
+}
+
+StoreResult store_write(Store *store, StoreTable table, const Row *rows, size_t count,
+                        uint64_t *news, Problem *problem) {
+    Work work = {store};
+    uint64_t written = 0;
+    run(&work, BEGIN);
+    int64_t before = table == GAME_TABLE ? used_bytes(&work) : 0;
+    for (size_t i = 0; i < count; i++)
+        written += write_row(&work, table, &rows[i]);
+    if (table == GAME_TABLE && written > 0)
+        run_with(&work, ADD_GAME_BYTES, used_bytes(&work) - before);
+    StoreResult result = commit(&work, problem);
+    *news += result == STORE_DONE ? written : 0;
+    return result;
+}
+
+// ---- The size limit
+
+static StoreSizes measure(Work *work) {
+    return (StoreSizes){.file_bytes = run(work, PAGES) * run(work, PAGE_BYTES),
+                        .analysis_bytes = used_bytes(work) - run(work, GAME_BYTES),
+                        .limit_bytes = run(work, LIMIT) << MEGABYTE_SHIFT};
+}
+
+StoreResult store_measure(Store *store, StoreSizes *sizes, Problem *problem) {
+    Work work = {store};
+    *sizes = measure(&work);
+    return store_result(store, work.code, problem);
+}
+
+// Goes well below the limit, so that it is not needed again after every write.
+StoreResult store_trim(Store *store, bool *unfinished, Problem *problem) {
+    Work work = {store};
+    StoreSizes sizes = measure(&work);
+    if (!*unfinished && sizes.analysis_bytes <= sizes.limit_bytes)
+        return store_result(store, work.code, problem);
+    run(&work, BEGIN);
+    int64_t goal = run(&work, GAME_BYTES) + sizes.limit_bytes / 100 * KEPT_PER_CENT;
+    *unfinished = true;
+    for (int i = 0; i < DROPS_PER_TRANSACTION && *unfinished && work.code == SQLITE_OK; i++) {
+        *unfinished = used_bytes(&work) > goal;
+        if (*unfinished) {
+            run(&work, DROP_SHALLOWEST);
+            *unfinished = sqlite3_changes(store->database) > 0;
+        }
+    }
+    return commit(&work, problem);
+}
+
+StoreResult store_set_limit(Store *store, int megabytes, Problem *problem) {
+    Work work = {store};
+    run_with(&work, SET_LIMIT, megabytes);
+    return store_result(store, work.code, problem);
+}
+
+StoreResult store_compact(Store *store, Problem *problem) {
+    Work work = {store};
+    run(&work, COMPACT);
+    return store_result(store, work.code, problem);
+}

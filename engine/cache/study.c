@@ -1,0 +1,113 @@
+#include "engine/cache/study.h"
+
+#include <string.h>
+
+#include "engine/cache/mirror.h"
+
+// The search stops trusting its table this many plies before the fifty-move rule.
+enum { FIFTY_MOVE_MARGIN = 10 };
+
+bool past_is_harmless(const Game *game) {
+    for (int later = 1; later <= game->known; later++)
+        for (int earlier = later + 2; earlier <= game->known; earlier += 2)
+            if (game_earlier_key(game, earlier) == game_earlier_key(game, later))
+                return false;
+    return game_repetitions(game) == 0;
+}
+
+bool is_worth_keeping(const Game *game, int depth, const Line *lines, int line_count) {
+    for (int i = 0; i < line_count; i++)
+        if (is_tablebase_score(lines[i].score) || lines[i].bound == BOUND_NONE)
+            return false;
+    return depth > 0 && line_count > 0 && past_is_harmless(game);
+}
+
+static bool fifty_moves_agree(const Study *study, const Board *board) {
+    int reach = study->depth;
+    for (int i = 0; i < study->line_count; i++)
+        reach = max_int(reach, study->lines[i].selective_depth);
+    return study->board.halfmoves == board->halfmoves ||
+           max_int(study->board.halfmoves, board->halfmoves) + reach <
+               FIFTY_MOVE_PLIES - FIFTY_MOVE_MARGIN;
+}
+
+static bool is_same_position(const Board *stored, const Board *board) {
+    Board turned = board_for_side(stored, board->side);
+    return memcmp(turned.planes, board->planes, sizeof turned.planes) == 0 &&
+           turned.castling == board->castling && turned.passant == board->passant;
+}
+
+void hold_study(HeldStudy *held, const Study *study, int side) {
+    held->study = *study;
+    held->study.board = board_for_side(&study->board, side);
+    held->study.lines = held->lines;
+    held->study.tree = (Bytes){0};
+    for (int i = 0; i < study->line_count; i++) {
+        Line *line = &held->lines[i];
+        *line = study->lines[i];
+        for (int ply = 0; ply < line->length; ply++)
+            line->moves[ply] = move_mirrored_if(study->board.side != side, line->moves[ply]);
+    }
+}
+
+typedef struct {
+    Cache *cache;
+    const Board *board;
+    uint32_t network;
+    int lines;
+    HeldStudy *found;
+    int64_t id;
+} Lookup;
+
+static int merit(const Lookup *lookup, int lines, int depth) {
+    return (lines >= lookup->lines ? MAX_DEPTH : 0) + clamp_int(depth, 0, MAX_DEPTH);
+}
+
+static bool consider_row(void *context, const Row *row) {
+    Lookup *lookup = context;
+    const Study *best = &lookup->found->study;
+    if (row->network != lookup->network ||
+        (lookup->id &&
+         merit(lookup, row->lines, row->depth) <= merit(lookup, best->line_count, best->depth)))
+        return true;
+    Study study;
+    Line lines[MAX_LINES];
+    if (!unpack_study(row, &study, lines))
+        return cache_report_damage(lookup->cache);
+    if (is_same_position(&study.board, lookup->board) && fifty_moves_agree(&study, lookup->board)) {
+        hold_study(lookup->found, &study, lookup->board->side);
+        lookup->id = row->id;
+    }
+    return true;
+}
+
+int64_t find_study(Cache *cache, const Game *game, uint32_t network, int lines, HeldStudy *found) {
+    Lookup lookup = {cache, &game->board, network, lines, found};
+    bool read = past_is_harmless(game) &&
+                cache_read(cache, ANALYSIS_HEADS_WITH_KEY, (int64_t)position_key(&game->board),
+                           consider_row, &lookup);
+    return read ? lookup.id : 0;
+}
+
+bool cache_find(Cache *cache, const Game *game, uint32_t network, const AnalysisPlan *plan,
+                Finding *finding) {
+    HeldStudy held;
+    const Study *study = &held.study;
+    int lines = min_int(plan->lines, count_moves(&game->board));
+    if (!find_study(cache, game, network, lines, &held) || study->line_count < lines ||
+        (study->depth < plan->depth && study->nodes < plan->nodes))
+        return false;
+    finding->nodes = study->nodes;
+    finding->depth = study->depth;
+    finding->line_count = lines;
+    memcpy(finding->lines, study->lines, (size_t)lines * sizeof(Line));
+    return true;
+}
+
+bool cache_keep(Cache *cache, const Game *game, uint32_t network, const Finding *finding) {
+    if (!is_worth_keeping(game, finding->depth, finding->lines, finding->line_count))
+        return !cache_failure(cache);
+    Study study = {game->board,    game->ply,           network,       finding->depth,
+                   finding->nodes, finding->line_count, finding->lines};
+    return cache_submit(cache, pack_study(&study), COMMAND_PATIENCE);
+}

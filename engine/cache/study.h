@@ -1,0 +1,24 @@
+// When the scores of stored analysis hold for another game, and finding such analysis.
+#pragma once
+
+#include "engine/cache/cache.h"
+
+// A search takes a position for a draw once it has stood twice up to the root. If none has, the
+// game's past cannot change any score.
+bool past_is_harmless(const Game *game);
+
+// Whether a search's lines mean anything to a later one, whatever tablebases that has.
+bool is_worth_keeping(const Game *game, int depth, const Line *lines, int line_count);
+
+// A study with room for its lines.
+typedef struct {
+    Study study;
+    Line lines[MAX_LINES];
+} HeldStudy;
+
+// Copies all but the tree, with the colours reversed if that is needed to have `side` to move.
+void hold_study(HeldStudy *held, const Study *study, int side);
+
+// Finds analysis whose scores hold for this game: the deepest that has so many lines, or else the
+// deepest. Returns its row's id, or 0 if there is none.
+int64_t find_study(Cache *cache, const Game *game, uint32_t network, int lines, HeldStudy *found);

@@ -1,0 +1,26 @@
+// The table's deep entries under one root, as a tree of moves. It holds no keys, so it can be
+// mirrored, cut short anywhere, and replayed from a similar position for as long as it is legal.
+// A twig names its parent, the move from there (none for a pass), and the entry that it leads to.
+#pragma once
+
+#include "engine/cache/store.h"
+#include "engine/search/ring.h"
+#include "engine/search/root.h"
+
+enum { TWIG_BYTES = 12, MAX_TWIGS = RING_SLOTS / 2 }; // all must fit in the ring to the devices
+
+// Takes the deepest entries first. `tree` needs room for `most_twigs`.
+// Returns its size, which is 0 if memory is short.
+size_t harvest_tree(const Table *table, const Board *root, int most_twigs, Microseconds deadline,
+                    uint8_t *tree);
+
+// Entries for the table.
+typedef struct {
+    int count;
+    WordPair entries[MAX_TWIGS];
+} Seeds;
+
+// Both add to the seeds as far as the moves are legal and there is room. Without `with_scores`, and
+// from a line, a seed holds only a move to try first.
+void sow_tree(Seeds *seeds, Bytes tree, const Board *root, bool with_scores, Microseconds deadline);
+void sow_line(Seeds *seeds, const Line *line, const Board *root);

@@ -1,0 +1,198 @@
+#include "engine/cache/writer.h"
+
+#include <stdlib.h>
+
+enum { BATCH_ROWS = 4096, MAX_QUEUED_BYTES = 64 << 20 };
+
+#define LOCK_PATIENCE (20 * MILLISECOND) // between two looks at whether to give up
+#define RETRY_INTERVAL (1 * MILLISECOND)
+
+struct Writer {
+    pthread_t thread;
+    Store *store; // the thread's, like the next three
+    bool began, trimming;
+    Row batch[BATCH_ROWS];
+
+    Monitor monitor;      // guards the rest
+    Parcel *first, *last; // a parcel stays here until it is committed
+    size_t queued_bytes;
+    int new_limit; // megabytes, or 0
+    bool working, closing, abandoned;
+    Microseconds give_up_at;
+    uint64_t news[TABLE_COUNT];
+    StoreResult result; // of the last try
+    Problem problem;
+};
+
+static size_t parcel_bytes(const Parcel *parcel) {
+    return sizeof *parcel + parcel->row.head.size + parcel->row.body.size;
+}
+
+static void drop_parcels(Writer *writer, size_t count) {
+    for (; count > 0 && writer->first; count--) {
+        Parcel *parcel = writer->first;
+        writer->first = parcel->next;
+        writer->queued_bytes -= parcel_bytes(parcel);
+        free(parcel);
+    }
+}
+
+static bool has_work(const Writer *writer) {
+    return writer->result != STORE_FAILED &&
+           (writer->first || writer->new_limit || writer->working);
+}
+
+typedef struct {
+    int limit;
+    StoreTable table;
+    size_t count, written;
+    uint64_t news;
+} Round;
+
+static StoreResult write_round(Writer *writer, Round *round, Problem *problem) {
+    Store *store = writer->store;
+    StoreResult result = writer->began ? STORE_DONE : store_begin_writing(store, problem);
+    writer->began = result == STORE_DONE;
+    if (result == STORE_DONE && round->limit)
+        result = store_set_limit(store, round->limit, problem);
+    if (result == STORE_DONE && round->count > 0)
+        result =
+            store_write(store, round->table, writer->batch, round->count, &round->news, problem);
+    round->written = result == STORE_DONE ? round->count : 0;
+    return result == STORE_DONE ? store_trim(store, &writer->trimming, problem) : result;
+}
+
+// Called inside the monitor, which it leaves while it writes. Room is made before more is written.
+static void take_turn(Writer *writer) {
+    Round round = {.limit = writer->new_limit,
+                   .table = writer->first ? writer->first->table : ANALYSIS_TABLE};
+    for (const Parcel *parcel = writer->first;
+         parcel && parcel->table == round.table && round.count < BATCH_ROWS && !writer->trimming;
+         parcel = parcel->next)
+        writer->batch[round.count++] = parcel->row;
+    writer->working = true;
+    monitor_leave(&writer->monitor);
+    Problem problem = {""};
+    StoreResult result = write_round(writer, &round, &problem);
+    if (result == STORE_BUSY)
+        sleep_for(RETRY_INTERVAL); // SQLite does not wait for every kind of lock
+    monitor_enter(&writer->monitor);
+    drop_parcels(writer, round.written);
+    writer->news[round.table] += round.news;
+    if (result == STORE_DONE && writer->new_limit == round.limit)
+        writer->new_limit = 0;
+    writer->working = writer->trimming || result == STORE_BUSY;
+    writer->result = result;
+    writer->problem = problem;
+    monitor_notify(&writer->monitor);
+}
+
+static void *writer_thread(void *argument) {
+    Writer *writer = argument;
+    monitor_enter(&writer->monitor);
+    while (!writer->closing || (has_work(writer) && time_now() < writer->give_up_at)) {
+        if (has_work(writer))
+            take_turn(writer);
+        else
+            monitor_wait(&writer->monitor);
+    }
+    monitor_leave(&writer->monitor);
+    return NULL;
+}
+
+static void free_writer(Writer *writer) {
+    if (writer->abandoned || writer->result == STORE_FAILED)
+        store_abandon(writer->store);
+    else
+        store_close(writer->store);
+    drop_parcels(writer, SIZE_MAX);
+    monitor_destroy(&writer->monitor);
+    free(writer);
+}
+
+Writer *writer_open(const char *path, Problem *problem) {
+    Writer *writer = calloc(1, sizeof *writer);
+    if (!writer) {
+        fail(problem, "cannot be written: there is not enough memory");
+        return NULL;
+    }
+    monitor_init(&writer->monitor);
+    if ((writer->store = store_open(path, STORE_WRITE, problem))) {
+        store_set_patience(writer->store, LOCK_PATIENCE);
+        if (pthread_create(&writer->thread, NULL, writer_thread, writer) == 0)
+            return writer;
+        fail(problem, "cannot be written: the system allows no more threads");
+    }
+    free_writer(writer);
+    return NULL;
+}
+
+// Why there is still work to do, or why there never will be again.
+static StoreResult hindrance(const Writer *writer, Problem *problem) {
+    fail(problem, "%s", writer->result == STORE_DONE ? "is slow to write" : writer->problem.text);
+    return writer->result == STORE_FAILED ? STORE_FAILED : STORE_BUSY;
+}
+
+bool writer_close(Writer *writer, Microseconds patience, Problem *problem) {
+    monitor_enter(&writer->monitor);
+    writer->closing = true;
+    writer->give_up_at = time_now() + patience;
+    monitor_notify(&writer->monitor);
+    monitor_leave(&writer->monitor);
+    pthread_join(writer->thread, NULL);
+    bool complete = !writer->first && !writer->new_limit && writer->result != STORE_FAILED;
+    if (!complete)
+        hindrance(writer, problem);
+    free_writer(writer);
+    return complete;
+}
+
+void writer_abandon(Writer *writer) {
+    writer->abandoned = true;
+    writer_close(writer, 0, &(Problem){0});
+}
+
+StoreResult writer_submit(Writer *writer, Parcel *parcel, Microseconds patience, Problem *problem) {
+    Microseconds deadline = time_now() + patience;
+    StoreResult result = STORE_DONE;
+    monitor_enter(&writer->monitor);
+    while (writer->queued_bytes > MAX_QUEUED_BYTES && has_work(writer) &&
+           monitor_wait_until(&writer->monitor, deadline)) {
+    }
+    if (writer->queued_bytes > MAX_QUEUED_BYTES || writer->result == STORE_FAILED) {
+        result = hindrance(writer, problem);
+        free(parcel);
+    } else {
+        *(writer->first ? &writer->last->next : &writer->first) = parcel;
+        writer->last = parcel;
+        writer->queued_bytes += parcel_bytes(parcel);
+        monitor_notify(&writer->monitor);
+    }
+    monitor_leave(&writer->monitor);
+    return result;
+}
+
+void writer_set_limit(Writer *writer, int megabytes) {
+    monitor_enter(&writer->monitor);
+    writer->new_limit = megabytes;
+    monitor_notify(&writer->monitor);
+    monitor_leave(&writer->monitor);
+}
+
+StoreResult writer_flush(Writer *writer, Microseconds patience, Problem *problem) {
+    Microseconds deadline = time_now() + patience;
+    monitor_enter(&writer->monitor);
+    while (has_work(writer) && patience > 0 && monitor_wait_until(&writer->monitor, deadline)) {
+    }
+    bool done = !has_work(writer) && writer->result != STORE_FAILED;
+    StoreResult result = done ? STORE_DONE : hindrance(writer, problem);
+    monitor_leave(&writer->monitor);
+    return result;
+}
+
+uint64_t writer_news(Writer *writer, StoreTable table) {
+    monitor_enter(&writer->monitor);
+    uint64_t news = writer->news[table];
+    monitor_leave(&writer->monitor);
+    return news;
+}

@@ -1,0 +1,34 @@
+// How a search draws on earlier ones, and leaves something for later ones.
+#pragma once
+
+#include "engine/search/request.h"
+#include "engine/search/table.h"
+
+// A search of all the legal moves, at full strength.
+typedef struct {
+    const Job *job;
+    const Limits *limits;
+    const Clock *clock;
+    const Table *table;
+    uint32_t network;     // its checksum
+    bool near_tablebases; // scores found without them would hide what they know
+} Occasion;
+
+// It lasts until the search has ended.
+typedef struct {
+    const WordPair *seeds; // entries for every table
+    int seed_count;
+    Move first_move; // legal, or NO_MOVE
+    // An earlier result that the search may go on from, with the job's number of lines.
+    const Line *lines;
+    int depth; // 0 if there is none
+} Recollection;
+
+// Both are called by the conductor: the first before any node is searched, the second once the
+// best move is out.
+typedef struct {
+    void *context;
+    Recollection (*recall)(void *context, const Occasion *occasion);
+    void (*learn)(void *context, const Occasion *occasion, const Line *lines, int depth,
+                  uint64_t nodes);
+} Recaller;
