@@ -1,5 +1,6 @@
 // Stands in for the GPU code in a build without CUDA.
 #include "gpu/gpu.h"
+#include "gpu/knn.h"
 
 static bool no_cuda(Problem *problem) {
     return fail(problem, "this build has no CUDA support");
@@ -63,4 +64,26 @@ bool gpu_run_batch(int ordinal, const Batch *batch, Network network, BatchEffort
 bool gpu_run_selfplay(int ordinal, const SelfplayPlan *plan, RecordSink sink, Problem *problem) {
     (void)ordinal, (void)plan, (void)sink;
     return no_cuda(problem);
+}
+
+GpuKnn *gpu_knn_open(int ordinal, const Placements *placements, Problem *problem) {
+    (void)ordinal, (void)placements;
+    no_cuda(problem);
+    return NULL;
+}
+
+void gpu_knn_close(GpuKnn *knn) {
+    (void)knn;
+}
+
+bool gpu_knn_find(GpuKnn *knn, const Placement *queries, int query_count, int k, Neighbour *nearest,
+                  Problem *problem) {
+    (void)knn, (void)queries, (void)query_count, (void)k;
+    *nearest = NO_NEIGHBOUR;
+    return no_cuda(problem);
+}
+
+double gpu_knn_peak_bandwidth(const GpuKnn *knn) {
+    (void)knn;
+    return 0;
 }
