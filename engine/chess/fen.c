@@ -183,6 +183,13 @@ static char *write_placement(const Board *board, char *out) {
     return out;
 }
 
+bool has_unusual_castling(const Board *board) {
+    const Bitboard usual_kings = FILE_A << USUAL_KING_FILE;
+    Bitboard rooks = castling_rooks(board);
+    Bitboard homes = (rooks & RANK_1 ? RANK_1 : 0) | (rooks & ~RANK_1 ? RANK_1 << 56 : 0);
+    return (rooks & ~(FILE_A | FILE_H)) || (type_pieces(board, KING) & homes & ~usual_kings);
+}
+
 static char *write_castling(const Board *board, char *out) {
     if (!board->castling)
         *out++ = '-';

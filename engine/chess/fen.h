@@ -21,6 +21,9 @@ bool fen_parse(const char *text, bool chess960, ParsedFen *parsed, Problem *prob
 // Writes castling rights as rook files where KQkq would not be the usual squares.
 void fen_write(const Game *game, char fen[FEN_SIZE]);
 
+// Whether a king or rook may castle from a square that only Chess960 allows.
+bool has_unusual_castling(const Board *board);
+
 // The letter of the piece on a square, White's in capitals, or a space.
 char piece_letter(const Board *board, int square);
 

@@ -47,13 +47,6 @@ static bool is_among(const char *name, const char *const *names) {
     return *names != NULL;
 }
 
-static bool has_unusual_castling(const Board *board) {
-    const Bitboard usual_kings = FILE_A << 4;
-    Bitboard rooks = castling_rooks(board);
-    Bitboard homes = (rooks & RANK_1 ? RANK_1 : 0) | (rooks & ~RANK_1 ? RANK_1 << 56 : 0);
-    return (rooks & ~(FILE_A | FILE_H)) || (type_pieces(board, KING) & homes & ~usual_kings);
-}
-
 static bool set_up(const PgnReader *reader, PgnGame *game, Problem *problem) {
     const char *variant = pgn_tag(game, "Variant"), *fen = pgn_tag(game, "FEN");
     bool chess960 = is_among(variant, CHESS960);

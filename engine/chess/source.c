@@ -33,7 +33,7 @@ static void read_more(Source *source) {
     if (count > 0) {
         unify_line_endings(source, (size_t)count);
     } else if (count == 0 || errno != EINTR) {
-        source->error = count < 0 ? errno : 0;
+        source->error = !wanted ? ECANCELED : count < 0 ? errno : 0;
         source->ended = true;
     }
 }

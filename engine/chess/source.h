@@ -19,7 +19,7 @@ typedef struct {
     bool at_line_start;
 
     // If set, it is called before each read, and returns true once that would not block. False ends
-    // the input.
+    // the input, with the error ECANCELED.
     bool (*wait)(void *context, int descriptor);
     void *context;
 

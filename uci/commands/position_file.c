@@ -5,7 +5,7 @@
 
 // A board has seven slashes. A line with several is a damaged position, not a title, unless it
 // has a web address and no side to move.
-static bool looks_like_title(const char *text) {
+bool looks_like_title(const char *text) {
     const int most_slashes = 3;
     if (strstr(text, "://") && !strstr(text, " w ") && !strstr(text, " b "))
         return true;
@@ -30,7 +30,7 @@ static bool parse_line(const LineReader *reader, bool chess960, bool is_first, P
     return true;
 }
 
-static bool is_blank_or_comment(const char *text) {
+bool is_blank_or_comment(const char *text) {
     Word first = word_before(text, WHITE_SPACE);
     return first.length == 0 || first.text[0] == '#';
 }
@@ -43,6 +43,10 @@ static bool next_entry(LineReader *reader) {
 }
 
 // What is passed over is said, since it could have been meant as a position.
+void report_title(const char *file_name, long last_line) {
+    fprintf(stderr, "%s: the text up to line %ld is taken for a title\n", file_name, last_line);
+}
+
 static bool find_first_position(LineReader *reader, Problem *problem) {
     long title_line = 0;
     while (next_entry(reader)) {
@@ -51,8 +55,7 @@ static bool find_first_position(LineReader *reader, Problem *problem) {
             continue;
         }
         if (title_line > 0)
-            fprintf(stderr, "%s: the text up to line %ld is taken for a title\n", reader->name,
-                    title_line);
+            report_title(reader->name, title_line);
         return true;
     }
     return fail(problem, "%s holds no position (expected " FILE_FORMAT ")", reader->name);

@@ -13,3 +13,8 @@ typedef struct {
 
 // Passes over blank lines, `#` comments, and a title above the first position.
 bool read_position_file(const char *path, const PositionVisitor *visitor, Problem *problem);
+
+// Its rules, for a reader that takes the lines itself.
+bool is_blank_or_comment(const char *text);
+bool looks_like_title(const char *text);
+void report_title(const char *file_name, long last_line);

@@ -1,0 +1,19 @@
+// One line of an EPD or FEN file as a record, and the test that it may set.
+#pragma once
+
+#include "engine/chess/fen.h"
+#include "engine/chess/words.h"
+#include "uci/analysis/record.h"
+
+// Where the output keeps the user's bm. EPD leaves opcodes with a capital for private use.
+#define GIVEN_BEST_MOVE "Given_bm"
+
+// `*repair` is set as fen_parse() sets it.
+bool epd_line_read(const char *text, bool chess960, Record *record, const char **repair,
+                   Problem *problem);
+
+// The operands of the last operation with this opcode, in any case. Their text is null if none has.
+Word epd_operands(const Record *record, const char *opcode);
+
+// Whether the analysis meets all that bm, am and dm ask.
+bool is_solved(const Record *record);

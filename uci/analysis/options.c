@@ -1,0 +1,58 @@
+#include "uci/analysis/options.h"
+
+#include <string.h>
+
+enum { DEFAULT_NODES = 100000 };
+
+#define MOST_NODES 1000000000000000
+
+static const char DESCRIPTION[] =
+    "Searches every position of a PGN, EPD or FEN file, or of standard input for '-'. Games come\n"
+    "back with evaluations, judgements and better lines, in their order, as soon as they are "
+    "ready.";
+
+static bool choose_format(const char *name, AnalyseOptions *options, Problem *problem) {
+    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
+    options->format = format_named(name ? name : extension ? extension + 1 : "");
+    return options->format || !name ||
+           fail(problem, "--format is pgn, epd, jsonl or html, not '%s'", name);
+}
+
+bool read_analyse_options(int argc, char **argv, AnalyseOptions *options, Problem *problem) {
+    *options = (AnalyseOptions){
+        .encoding = "UTF-8", .network = "", .lines = 1, .hardware = default_hardware()};
+    const char *format = NULL;
+    const Flag flags[] = {
+        {"output", "FILE", "write here (default: standard output)", .text = &options->output,
+         .letter = 'o'},
+        {"format", "F", "pgn, epd, jsonl or html (default: as -o ends, or like the input)",
+         .text = &format},
+        {"nodes", "N", "budget a position (default 100000, if there is no other limit)",
+         .number = &options->nodes, .least = 1, .most = MOST_NODES},
+        {"depth", "D", "depth a position", .number = &options->depth, .least = 1,
+         .most = MAX_DEPTH},
+        {"time", "S", "seconds for the whole file", .seconds = &options->seconds},
+        {"multipv", "N", "lines a position (default 1)", .number = &options->lines, .least = 1,
+         .most = MAX_LINES},
+        {"resume", NULL, "go on after what the output holds already", .is_set = &options->resume},
+        {"encoding", "NAME", "of the input's text, for jsonl and html (default UTF-8)",
+         .text = &options->encoding},
+        {"chess960", NULL, "read KQkq as the outermost rooks", .is_set = &options->chess960},
+        {"network", "FILE", "search with this network", .text = &options->network},
+        HARDWARE_FLAGS(options->hardware),
+        {0}};
+    int operand = 0;
+    if (!read_flags(argc, argv, &(Usage){"analyse FILE [FLAGS]", DESCRIPTION, flags, 1}, &operand,
+                    problem))
+        return false;
+    if (operand == argc)
+        return fail(problem, "name a file to analyse, or '-' for standard input; see --help");
+    options->input = argv[operand];
+    if (options->output && strcmp(options->output, "-") == 0)
+        options->output = NULL;
+    if (options->resume && !options->output)
+        return fail(problem, "--resume needs -o, the file to go on with");
+    if (!options->nodes && !options->depth && options->seconds == 0)
+        options->nodes = DEFAULT_NODES;
+    return choose_format(format, options, problem);
+}

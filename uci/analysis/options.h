@@ -1,0 +1,17 @@
+// The command line of `glissade analyse`.
+#pragma once
+
+#include "uci/analysis/format.h"
+#include "uci/commands/command.h"
+
+typedef struct {
+    const char *input, *output; // the output is null for standard output
+    const char *encoding, *network;
+    const Format *format;        // null to follow the input
+    int64_t nodes, depth, lines; // the limits are 0 where none is set
+    double seconds;
+    bool resume, chess960;
+    Hardware hardware;
+} AnalyseOptions;
+
+bool read_analyse_options(int argc, char **argv, AnalyseOptions *options, Problem *problem);

@@ -1,0 +1,126 @@
+// PGN output: the user's game with evaluations, judgements and better lines among its items.
+#include "engine/chess/pgn_write.h"
+#include "uci/analysis/epd_line.h"
+#include "uci/analysis/format.h"
+#include "uci/analysis/judge.h"
+
+enum { VARIATION_PLIES = 12 };
+
+#define SOLVED_TAG "[Solved \"yes\"]\n"
+
+static void write_evaluation(PgnWriter *writer, ShownScore evaluation, int side) {
+    int for_white = side == WHITE ? evaluation.value : -evaluation.value;
+    char text[40];
+    if (!evaluation.is_mate)
+        snprintf(text, sizeof text, "%s%.2f] ", EVALUATION_MARK, for_white / 100.0);
+    else if (for_white != 0)
+        snprintf(text, sizeof text, "%s#%d] ", EVALUATION_MARK, for_white);
+    else
+        return; // the move has its # already
+    pgn_write_comment(writer, text);
+}
+
+static void write_first_move(PgnWriter *writer, const ScoredLine *line, int side) {
+    ShownScore after = line->evaluation;
+    after.value -= after.is_mate && after.value > 0;
+    pgn_write_item(writer, (PgnItem){PGN_MOVE, line->moves[0]});
+    write_evaluation(writer, after, side);
+}
+
+static void write_other_moves(PgnWriter *writer, const ScoredLine *line, int most) {
+    for (int i = 1; i < min_int(line->length, most); i++)
+        pgn_write_item(writer, (PgnItem){PGN_MOVE, line->moves[i]});
+}
+
+static void write_variation(PgnWriter *writer, const ScoredLine *line, int side) {
+    pgn_write_item(writer, (PgnItem){PGN_OPEN});
+    write_first_move(writer, line, side);
+    write_other_moves(writer, line, line->evaluation.is_mate ? MAX_PLY : VARIATION_PLIES);
+    pgn_write_item(writer, (PgnItem){PGN_CLOSE});
+}
+
+static void write_better_lines(PgnWriter *writer, const Record *record, int index) {
+    const Position *position = &record->positions[index];
+    double left = 100 - winning_chances(evaluation_of(position + 1));
+    for (const ScoredLine *line = position->lines; line < position->lines + position->line_count;
+         line++) {
+        if (line->moves[0] == record->game.moves[index] ||
+            winning_chances(line->evaluation) <= left)
+            return;
+        write_variation(writer, line, position->board.side);
+    }
+}
+
+static bool is_mark(PgnItem item) {
+    return item.kind == PGN_NAG || item.kind == PGN_SUFFIX;
+}
+
+static bool user_has_judged(const PgnItem *item, const PgnItem *end) {
+    for (int depth = 0; item < end; item++) {
+        depth += (item->kind == PGN_OPEN) - (item->kind == PGN_CLOSE);
+        if (depth == 0 && is_mark(*item) && item->value >= NAG_GOOD && item->value <= NAG_DUBIOUS)
+            return true;
+    }
+    return false;
+}
+
+// One move of the main line, with all that follows it up to the next.
+static void write_annotated_move(PgnWriter *writer, const Record *record, int index) {
+    const PgnGame *game = &record->game;
+    const Position *next = &record->positions[index + 1];
+    const PgnItem *item = &game->items[record->positions[index].item];
+    const PgnItem *end =
+        game->items + (has_played_move(record, index + 1) ? next->item : game->item_count);
+    const Judgement *judgement = judge_move(record, index);
+    pgn_write_item(writer, *item++);
+    if (judgement && !user_has_judged(item, end))
+        pgn_write_item(writer, (PgnItem){PGN_SUFFIX, (uint32_t)judgement->nag});
+    while (item < end && is_mark(*item))
+        pgn_write_item(writer, *item++);
+    write_evaluation(writer, evaluation_of(next), next->board.side);
+    while (item < end)
+        pgn_write_item(writer, *item++);
+    if (judgement)
+        write_better_lines(writer, record, index);
+}
+
+static void write_game(PgnWriter *writer, const Record *record) {
+    const PgnGame *game = &record->game;
+    const Position *start = &record->positions[0];
+    if (game->plies == 0)
+        write_evaluation(writer, evaluation_of(start), start->board.side);
+    for (int i = 0; i < (game->plies > 0 ? start->item : game->item_count); i++)
+        pgn_write_item(writer, game->items[i]);
+    for (int i = 0; i < game->plies; i++)
+        write_annotated_move(writer, record, i);
+}
+
+// The best line as the game, and the others as variations.
+static void write_lines(PgnWriter *writer, const Position *position) {
+    write_first_move(writer, &position->lines[0], position->board.side);
+    for (int i = 1; i < position->line_count; i++)
+        write_variation(writer, &position->lines[i], position->board.side);
+    write_other_moves(writer, &position->lines[0], MAX_PLY);
+}
+
+static void write_given(const Pen *pen, const Record *record, int index) {
+    (void)index;
+    pgn_write_tags(pen->stream, &record->game);
+}
+
+static void write_found(const Pen *pen, const Record *record, int index) {
+    if (record->is_test)
+        fputs(is_solved(record) ? SOLVED_TAG : "[Solved \"no\"]\n", pen->stream);
+    PgnWriter writer;
+    pgn_write_start(&writer, pen->stream, &record->game);
+    if (record->operations && record->positions[index].line_count > 0)
+        write_lines(&writer, &record->positions[index]);
+    else
+        write_game(&writer, record);
+    pgn_write_end(&writer);
+}
+
+const Format PGN_FORMAT = {.name = "pgn",
+                           .write_given = write_given,
+                           .write_found = write_found,
+                           .solved_mark = SOLVED_TAG};

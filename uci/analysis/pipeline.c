@@ -1,0 +1,183 @@
+#include "uci/analysis/pipeline.h"
+
+#include <poll.h>
+
+#include "uci/analysis/epd_line.h"
+#include "uci/commands/interrupt.h"
+
+enum {
+    MAX_WINDOW_BYTES = 64 << 20,
+    TIMED_WAVES = 2,         // time is shared out when a question is asked, so that must be late
+    IDLE_MILLISECONDS = 50,  // between looks for Ctrl-C, while the input has nothing
+    FIRST_MILLISECONDS = 200 // for a pipe to end, so that few positions can share all searchers
+};
+
+typedef struct {
+    Record *record; // null past the window's end
+    int index;
+} Cursor;
+
+typedef struct {
+    PipelineParts parts;
+    Record *oldest, *newest; // the window: read, and not yet written
+    size_t window_bytes;
+    Cursor asking, collecting;
+    Question question; // the game at `asking`
+    int open_questions;
+    bool input_ended, has_worked, has_failed;
+    Problem *problem;
+} Pipeline;
+
+static Position *position_at(Cursor cursor) {
+    return &cursor.record->positions[cursor.index];
+}
+
+static void move_on(Cursor *cursor) {
+    if (++cursor->index == cursor->record->position_count)
+        *cursor = (Cursor){cursor->record->next};
+}
+
+static void add_to_window(Pipeline *pipeline, Record *record) {
+    *(pipeline->oldest ? &pipeline->newest->next : &pipeline->oldest) = record;
+    pipeline->newest = record;
+    pipeline->window_bytes += record->memory;
+    pipeline->asking = (Cursor){record};
+    if (!pipeline->collecting.record)
+        pipeline->collecting = (Cursor){record};
+}
+
+static void drop_oldest(Pipeline *pipeline) {
+    Record *record = pipeline->oldest;
+    pipeline->oldest = record->next;
+    pipeline->window_bytes -= record->memory;
+    record_destroy(record);
+}
+
+static Microseconds time_for_question(const PipelineParts *parts) {
+    if (!parts->deadline)
+        return 0;
+    const Tally *tally = parts->tally;
+    int64_t unfinished =
+        (int64_t)(parts->input->position_count - tally->earlier.positions - tally->found);
+    int64_t waves = (unfinished + parts->analyst->seats - 1) / parts->analyst->seats;
+    Microseconds share = (parts->deadline - time_now()) / (waves > 1 ? waves : 1);
+    return share > 1 ? share : 1;
+}
+
+static void ask_next(Pipeline *pipeline) {
+    const PgnGame *game = &pipeline->asking.record->game;
+    Question *question = &pipeline->question;
+    if (pipeline->asking.index == 0)
+        question->game = pgn_start(game);
+    else
+        pgn_play(&question->game, game->moves[pipeline->asking.index - 1]);
+    question->time = time_for_question(&pipeline->parts);
+    pipeline->parts.analyst->ask(pipeline->parts.analyst, question);
+    pipeline->open_questions++;
+    move_on(&pipeline->asking);
+}
+
+static bool read_next(Pipeline *pipeline) {
+    if (pipeline->input_ended || pipeline->window_bytes >= MAX_WINDOW_BYTES)
+        return false;
+    Record *record = input_next(pipeline->parts.input);
+    if (record)
+        add_to_window(pipeline, record);
+    pipeline->input_ended = !record;
+    return record != NULL;
+}
+
+static void ask_all_that_fit(Pipeline *pipeline) {
+    const Analyst *analyst = pipeline->parts.analyst;
+    int most = pipeline->parts.deadline ? min_int(TIMED_WAVES * analyst->seats, analyst->capacity)
+                                        : analyst->capacity;
+    while (pipeline->open_questions < most && (pipeline->asking.record || read_next(pipeline)) &&
+           !pipeline->has_failed)
+        ask_next(pipeline);
+}
+
+static bool let_analyst_work(Pipeline *pipeline) {
+    const PipelineParts *parts = &pipeline->parts;
+    // The few positions that a resumed run has left get one searcher each, as they would have had.
+    bool may_share = pipeline->has_worked || parts->deadline || parts->tally->earlier.records == 0;
+    bool asked_all = pipeline->input_ended && !pipeline->asking.record && may_share;
+    if (pipeline->open_questions == 0)
+        return true;
+    pipeline->has_worked = true;
+    return parts->analyst->work(parts->analyst, asked_all, pipeline->problem);
+}
+
+static bool collect_findings(Pipeline *pipeline) {
+    const PipelineParts *parts = &pipeline->parts;
+    for (Cursor *cursor = &pipeline->collecting; cursor->record; move_on(cursor)) {
+        const Finding *finding =
+            pipeline->open_questions > 0 ? parts->analyst->collect(parts->analyst) : NULL;
+        if (!finding)
+            break;
+        if (!position_take_finding(position_at(*cursor), finding, parts->win_model))
+            return fail(pipeline->problem, "there is not enough memory");
+        pipeline->open_questions--;
+        parts->tally->nodes += finding->nodes;
+        parts->tally->found++;
+        parts->tally->found_bytes +=
+            (double)cursor->record->input_bytes / cursor->record->position_count;
+    }
+    return true;
+}
+
+static bool write_finished(Pipeline *pipeline) {
+    const PipelineParts *parts = &pipeline->parts;
+    for (; pipeline->oldest != pipeline->collecting.record; drop_oldest(pipeline)) {
+        const Record *record = pipeline->oldest;
+        if (!output_write(parts->output, record, pipeline->problem))
+            return false;
+        tally_record(parts->tally, &parts->tally->written, record,
+                     record->is_test && is_solved(record));
+    }
+    return true;
+}
+
+static bool goes_on(Pipeline *pipeline) {
+    if (!pipeline->has_failed && take_interrupt())
+        pipeline->has_failed =
+            !fail(pipeline->problem, "interrupted%s",
+                  pipeline->parts.output->path ? "; --resume goes on from here" : "");
+    return !pipeline->has_failed;
+}
+
+static void take_step(Pipeline *pipeline) {
+    pipeline->has_failed =
+        !(let_analyst_work(pipeline) && collect_findings(pipeline) && write_finished(pipeline));
+    progress_show(pipeline->parts.tally, pipeline->parts.input);
+}
+
+// The source calls this in the middle of a record, when all before it has been asked.
+static bool work_until_readable(void *context, int descriptor) {
+    Pipeline *pipeline = context;
+    for (; goes_on(pipeline); take_step(pipeline)) {
+        int patience = !pipeline->oldest       ? IDLE_MILLISECONDS
+                       : !pipeline->has_worked ? FIRST_MILLISECONDS
+                                               : 0;
+        if (poll(&(struct pollfd){descriptor, POLLIN}, 1, patience) != 0)
+            return true;
+    }
+    return false;
+}
+
+bool run_pipeline(const PipelineParts *parts, Record *first, Problem *problem) {
+    Pipeline pipeline = {*parts, .problem = problem};
+    Source *source = &parts->input->source;
+    source->wait = work_until_readable;
+    source->context = &pipeline;
+    add_to_window(&pipeline, first);
+    while ((pipeline.oldest || !pipeline.input_ended) && goes_on(&pipeline)) {
+        ask_all_that_fit(&pipeline);
+        if (!pipeline.has_failed)
+            take_step(&pipeline);
+    }
+    source->wait = NULL;
+    source->context = NULL;
+    while (pipeline.oldest)
+        drop_oldest(&pipeline);
+    return !pipeline.has_failed;
+}
