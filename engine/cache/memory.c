@@ -8,7 +8,7 @@
 
 enum { CANDIDATES = 4, MAX_USEFUL_DISTANCE = 16 };
 enum { MIN_KEPT_DEPTH = 4 }; // anything less is searched sooner than it is looked up
-enum { NODES_PER_TWIG = 400, MIN_TWIGS = 256 };
+enum { NODES_PER_TWIG = 200, MIN_TWIGS = 256 };
 enum { RECALL_TIME_DIVISOR = 32, LEARN_TIME_DIVISOR = 100 };
 
 #define MAX_RECALL_TIME (50 * MILLISECOND)

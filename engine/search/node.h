@@ -208,6 +208,18 @@ INLINE void take_hint(const Searcher *searcher, Frame *frame, Entry entry) {
         frame->node_depth--;
 }
 
+// A principal node takes no cut-off, except in the iteration that a search resumes with. Searched
+// anew it would score a little differently, and the bounds stored for all its rivals would fail.
+INLINE bool may_take_cutoff(const Searcher *searcher, const Frame *frame, Entry entry) {
+    const int plies_searched_anew = 2;
+    if (!RARELY(frame->principal))
+        return true;
+    int skipped = root_of(searcher)->job.skipped_depth;
+    return skipped > 0 && searcher->window.depth == skipped + 1 &&
+           searcher->ply >= plies_searched_anew && entry.bound == BOUND_EXACT &&
+           !is_decisive(entry.score);
+}
+
 INLINE int step_enter(Searcher *searcher, Frame *frame) {
     searcher->nodes++;
     searcher->selective_depth = max_int(searcher->selective_depth, searcher->ply);
@@ -219,7 +231,7 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
 
     Entry entry = probed_entry(probe);
     take_hint(searcher, frame, entry);
-    if (!frame->principal && entry_cuts(frame, entry, frame->hint_score))
+    if (may_take_cutoff(searcher, frame, entry) && entry_cuts(frame, entry, frame->hint_score))
         return leave_with(searcher, frame->hint_score);
 
     frame->raw_eval = frame->eval = SCORE_NONE;

@@ -60,3 +60,16 @@ Move expected_reply(const Line *line, const Board *board, const Table *table) {
     Move reply = probed_entry(table_probe(table, board_key(&next))).move;
     return is_legal(&next, find_checks(&next), find_threats(&next), reply) ? reply : NO_MOVE;
 }
+
+void extend_from_table(Line *line, const Board *root, const Table *table) {
+    Board board = *root;
+    for (int ply = 0; ply < line->depth; ply++) {
+        if (ply == line->length) {
+            Move move = probed_entry(table_probe(table, board_key(&board))).move;
+            if (!is_legal(&board, find_checks(&board), find_threats(&board), move))
+                return;
+            line->moves[line->length++] = move;
+        }
+        board = board_after(&board, line->moves[ply]);
+    }
+}

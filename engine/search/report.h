@@ -13,3 +13,6 @@ void describe_line(const Line *line, const Board *board, const WinModel *model, 
 
 // The reply to ponder on: the line's, or else the table's. NO_MOVE if neither has one.
 Move expected_reply(const Line *line, const Board *board, const Table *table);
+
+// Continues a line that the table has cut short with the table's moves, up to the line's depth.
+void extend_from_table(Line *line, const Board *root, const Table *table);

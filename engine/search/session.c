@@ -223,6 +223,11 @@ static bool read_scoreboard(Session *session) {
     monitor_leave(&session->monitor);
     if (changed && session->ranked)
         apply_ranking(&session->shown, &session->ranking);
+    for (int i = 0; changed && session->resumed && i < session->shown.line_count; i++) {
+        Line *line = &session->shown.lines[i];
+        if (line->depth == session->job.skipped_depth + 1 && !is_decisive(line->score))
+            extend_from_table(line, &session->job.game.board, &session->crew->table);
+    }
     return changed;
 }
 
