@@ -11,16 +11,19 @@ static const struct {
     const char *name;
     bool (*run)(int argc, char **argv, Problem *problem);
 } COMMANDS[] = {
-    {"analyse", command_analyse},   {"bench", command_bench},
-    {"devices", command_devices},   {"eval", command_eval},
-    {"perft", command_perft},       {"selfplay", command_selfplay},
-    {"selftest", command_selftest}, {"speedtest", command_speedtest},
+    {"analyse", command_analyse}, {"bench", command_bench},         {"cache", command_cache},
+    {"devices", command_devices}, {"eval", command_eval},           {"index", command_index},
+    {"perft", command_perft},     {"selfplay", command_selfplay},   {"selftest", command_selftest},
+    {"similar", command_similar}, {"speedtest", command_speedtest},
 };
 
 static const char DESCRIPTION[] =
     "A chess engine whose search runs on the GPU. With no command it speaks UCI on standard\n"
     "input and output. Each command has its own --help:\n\n"
     "  analyse    annotate a file of games, or solve a file of positions\n"
+    "  index      add games to a cache\n"
+    "  similar    show the positions in a cache that are nearest to one\n"
+    "  cache      check, limit, merge or export a cache\n"
     "  devices    list the processors, and why each is or is not used\n"
     "  selftest   check the GPU's results against the CPU's\n"
     "  speedtest  measure this machine\n"

@@ -4,6 +4,7 @@
 
 enum { FIRST_CAPACITY = 16 };  // tiles
 enum { TILES_PER_PART = 256 }; // a thread's share at a time: some tens of microseconds
+enum { TILES_AHEAD = 2, CACHE_LINE_BYTES = 64 };
 
 // A mapping grows without being copied, so that no search has to wait for that.
 static bool grow(Placements *placements) {
@@ -14,6 +15,7 @@ static bool grow(Placements *placements) {
                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (tiles == MAP_FAILED)
         return false;
+    madvise(tiles, capacity * sizeof(Tile), MADV_HUGEPAGE);
     placements->tiles = tiles;
     placements->capacity = capacity;
     return true;
@@ -82,6 +84,12 @@ static uint32_t part_count(const Placements *placements) {
     return (uint32_t)((placements->count + boards - 1) / boards);
 }
 
+// The processor's own prefetching loses track of four planes that are read side by side.
+static void prefetch_tile(const Tile *tile) {
+    for (size_t offset = 0; offset < sizeof *tile; offset += CACHE_LINE_BYTES)
+        prefetch((const char *)tile + offset);
+}
+
 static void scan_part(const Placements *placements, const Placement *query, uint32_t part,
                       Shortlist *list) {
     uint64_t distances[TILE_BOARDS], tile = (uint64_t)part * TILES_PER_PART;
@@ -89,6 +97,7 @@ static void scan_part(const Placements *placements, const Placement *query, uint
         uint64_t first = tile * TILE_BOARDS;
         if (first >= placements->count)
             return;
+        prefetch_tile(&placements->tiles[(tile + TILES_AHEAD) % placements->capacity]);
         // A tie counts only if it has a lower index than the last neighbour's.
         uint64_t limit = (list->last >> 32) + (first < neighbour_index(list->last));
         if (!measure_tile(&placements->tiles[tile], *query, limit, distances))

@@ -54,9 +54,12 @@ double seconds_since(Microseconds start);
 // Each gets the command line from its own name on.
 bool command_analyse(int argc, char **argv, Problem *problem);
 bool command_bench(int argc, char **argv, Problem *problem);
+bool command_cache(int argc, char **argv, Problem *problem);
 bool command_devices(int argc, char **argv, Problem *problem);
 bool command_eval(int argc, char **argv, Problem *problem);
+bool command_index(int argc, char **argv, Problem *problem);
 bool command_perft(int argc, char **argv, Problem *problem);
 bool command_selfplay(int argc, char **argv, Problem *problem);
 bool command_selftest(int argc, char **argv, Problem *problem);
+bool command_similar(int argc, char **argv, Problem *problem);
 bool command_speedtest(int argc, char **argv, Problem *problem);

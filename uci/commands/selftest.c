@@ -7,6 +7,7 @@
 #include "engine/search/worker.h"
 #include "gpu/gpu.h"
 #include "uci/commands/command.h"
+#include "uci/commands/nearest_check.h"
 #include "uci/commands/positions.h"
 
 enum { PERFT_DEPTH = 4, CPU_CODE_DEPTH = 7, SELFPLAY_GAMES = 8, SELFPLAY_NODES = 200 };
@@ -112,6 +113,15 @@ static bool check_selfplay(Selftest *test, Problem *problem) {
     return true;
 }
 
+static bool check_neighbours(Selftest *test, Problem *problem) {
+    printf("the GPU finds the same nearest boards as the CPU\n");
+    int passed = 0;
+    bool ran = check_nearest(&test->hardware, &passed, problem);
+    test->passed += passed;
+    test->failed += NEAREST_CHECKS - passed;
+    return ran;
+}
+
 bool command_selftest(int argc, char **argv, Problem *problem) {
     Selftest test = {.hardware = default_hardware()};
     int64_t depth = bench_limits().depth;
@@ -134,11 +144,11 @@ bool command_selftest(int argc, char **argv, Problem *problem) {
         test.games[i] = bench_position(i);
     if (!check_cpu_codes(&test, problem) ||
         (use_gpu && !(check_perft(&test, problem) && check_search(&test, problem) &&
-                      check_selfplay(&test, problem))))
+                      check_selfplay(&test, problem) && check_neighbours(&test, problem))))
         return false;
     printf("%d passed, %d failed", test.passed, test.failed);
     if (!use_gpu)
-        printf(", %d skipped", 2 * BENCH_POSITIONS + 1);
+        printf(", %d skipped", 2 * BENCH_POSITIONS + 1 + NEAREST_CHECKS);
     printf("\n");
     *problem = (Problem){""}; // the lines above have said it
     return test.failed == 0;

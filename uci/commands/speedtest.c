@@ -7,6 +7,7 @@
 #include "engine/search/worker.h"
 #include "gpu/gpu.h"
 #include "uci/commands/command.h"
+#include "uci/commands/nearest_check.h"
 #include "uci/commands/positions.h"
 
 enum {
@@ -212,7 +213,7 @@ bool command_speedtest(int argc, char **argv, Problem *problem) {
                       .openings = 12,
                       .settings = engine_default_settings()};
     const char *network_path = "", *shape = NULL;
-    bool batch_only = false;
+    bool batch_only = false, nearest = false;
     const Flag flags[] = {
         {"seconds", "S", "time the depth that takes one thread this long (default 1)",
          .seconds = &test.seconds},
@@ -221,6 +222,7 @@ bool command_speedtest(int argc, char **argv, Problem *problem) {
         {"openings", "N", "how many to time (default 12)", .number = &test.openings, .least = 1,
          .most = OPENING_POSITIONS},
         {"batch-only", NULL, "measure only independent positions", .is_set = &batch_only},
+        {"nearest", NULL, "time only the search for similar boards", .is_set = &nearest},
         {"shape", "LIST", "time only the GPU, with this team shape (see docs/architecture.md)",
          .text = &shape},
         {"network", "FILE", "use this network", .text = &network_path},
@@ -236,6 +238,8 @@ bool command_speedtest(int argc, char **argv, Problem *problem) {
     test.hardware.backend = shape ? "gpu" : test.hardware.backend;
     if (!choose_gpu(&test.hardware, &test.use_gpu, problem))
         return false;
+    if (nearest)
+        return measure_nearest(&test.hardware, test.use_gpu, problem);
     test.settings.hash_megabytes = test.settings.gpu_hash_megabytes = TABLE_MEGABYTES;
     snprintf(test.settings.network_path, sizeof test.settings.network_path, "%s", network_path);
     snprintf(test.settings.gpu_devices, sizeof test.settings.gpu_devices, "%d",

@@ -1,0 +1,184 @@
+// `glissade cache`: a cache's figures and size limit, merging caches, and export to EPD.
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+#include "engine/chess/san.h"
+#include "uci/commands/cache_text.h"
+#include "uci/commands/command.h"
+
+enum { MATE_CENTIPAWNS = 32767 }; // less the plies to it, as the EPD standard has it
+
+#define BYTES_PER_MEGABYTE 1048576.0
+
+// ---- Statistics
+
+typedef struct {
+    uint32_t network;
+    uint64_t games, positions, studies, of_network, depth_sum;
+    int deepest;
+} Census;
+
+static bool count_game(void *context, const Row *row) {
+    Census *census = context;
+    census->games++;
+    census->positions += row->body.size / PLACEMENT_BYTES;
+    return true;
+}
+
+static bool count_study(void *context, const Row *row) {
+    Census *census = context;
+    census->studies++;
+    census->of_network += row->network == census->network;
+    census->depth_sum += (uint64_t)row->depth;
+    census->deepest = max_int(census->deepest, row->depth);
+    return true;
+}
+
+static bool print_statistics(Cache *cache, const NetworkFile *network) {
+    Census census = {.network = network->checksum};
+    StoreSizes sizes;
+    if (!cache_verify(cache) || !cache_measure(cache, &sizes) ||
+        !cache_read(cache, GAMES_AFTER_ID, 0, count_game, &census) ||
+        !cache_read(cache, ANALYSIS_HEADS_AFTER_ID, 0, count_study, &census))
+        return false;
+    printf("format: %d\nsize: %.1f MB\n", STORE_FORMAT,
+           (double)sizes.file_bytes / BYTES_PER_MEGABYTE);
+    printf("games: %" PRIu64 ", with %" PRIu64 " positions\n", census.games, census.positions);
+    printf("analysis: %" PRIu64 " entries, %" PRIu64 " of them by this network, in %.1f MB\n",
+           census.studies, census.of_network, (double)sizes.analysis_bytes / BYTES_PER_MEGABYTE);
+    if (census.studies > 0)
+        printf("depth: %.1f on average, %d at most\n",
+               (double)census.depth_sum / (double)census.studies, census.deepest);
+    printf("limit: %.0f MB of analysis\n", (double)sizes.limit_bytes / BYTES_PER_MEGABYTE);
+    return true;
+}
+
+// ---- Export
+
+typedef struct {
+    Cache *cache;
+    const WinModel *model;
+} Export;
+
+static bool export_row(void *context, const Row *row) {
+    const Export *export = context;
+    Study study;
+    Line lines[MAX_LINES];
+    if (!unpack_study(row, &study, lines))
+        return cache_report_damage(export->cache);
+    LineReport report = report_of(&study, export->model);
+    int mate = (report.score > 0 ? 1 : -1) * (MATE_CENTIPAWNS - report.length);
+    print_fen(&study.board, study.ply, false);
+    printf(" hmvc %d; fmvn %d; ce %d; acd %d; acn %" PRIu64 "; bm %s; pv", study.board.halfmoves,
+           study.ply / 2 + 1, report.is_mate ? mate : report.score, study.depth, study.nodes,
+           san_of(&study.board, lines->moves[0]).text);
+    print_san_line(&study.board, lines);
+    printf("; c0 \"network %08" PRIx32 "\";\n", study.network);
+    return !ferror(stdout);
+}
+
+// ---- Merging
+
+typedef struct {
+    Cache *from, *into;
+    StoreTable table;
+    uint64_t rows[TABLE_COUNT];
+} Merge;
+
+static bool merge_row(void *context, const Row *row) {
+    Merge *merge = context;
+    Study study;
+    Line lines[MAX_LINES];
+    GameMoment start;
+    bool sound = merge->table == GAME_TABLE
+                     ? unpack_moment(row, 0, &start) && placements_in_row(GAME_TABLE, row).data
+                     : unpack_study(row, &study, lines);
+    merge->rows[merge->table]++;
+    return sound ? cache_submit(merge->into, pack_row(merge->table, row), COMMAND_PATIENCE)
+                 : cache_report_damage(merge->from);
+}
+
+static bool merge_file(Merge *merge, const char *path, Problem *problem) {
+    if (!(merge->from = open_named_cache(path, STORE_READ, problem)))
+        return false;
+    merge->table = ANALYSIS_TABLE;
+    cache_read(merge->from, ANALYSIS_AFTER_ID, 0, merge_row, merge);
+    merge->table = GAME_TABLE;
+    cache_read(merge->from, GAMES_AFTER_ID, 0, merge_row, merge);
+    return cache_close(merge->from, 0, problem) &&
+           cache_flush(merge->into, COMMAND_PATIENCE, problem);
+}
+
+static bool merge_files(Cache *cache, char **paths, int count, Problem *problem) {
+    Merge merge = {.into = cache};
+    for (int i = 0; i < count; i++)
+        if (!merge_file(&merge, paths[i], problem))
+            return false;
+    printf("took %" PRIu64 " of %" PRIu64 " games and %" PRIu64 " of %" PRIu64
+           " entries of analysis\n",
+           cache_news(cache, GAME_TABLE), merge.rows[GAME_TABLE], cache_news(cache, ANALYSIS_TABLE),
+           merge.rows[ANALYSIS_TABLE]);
+    return true;
+}
+
+// ---- The command
+
+static bool apply_limit(Cache *cache, int megabytes, Problem *problem) {
+    const Microseconds patience = 10 * COMMAND_PATIENCE; // gigabytes may have to go
+    StoreSizes before;
+    if (!cache_measure(cache, &before))
+        return false;
+    cache_set_limit(cache, megabytes);
+    return cache_flush(cache, patience, problem) &&
+           ((double)before.analysis_bytes <= megabytes * BYTES_PER_MEGABYTE ||
+            cache_compact(cache));
+}
+
+static bool check_operands(const char *action, int sources, Problem *problem) {
+    if (strcmp(action, "merge") == 0)
+        return sources > 0 || fail(problem, "name the caches to merge into this one; see --help");
+    if (strcmp(action, "stats") != 0 && strcmp(action, "export") != 0)
+        return fail(problem, "'%.200s' is not stats, merge or export; see --help", action);
+    return sources == 0 || fail(problem, "'%s' takes no file but that of --cache", action);
+}
+
+bool command_cache(int argc, char **argv, Problem *problem) {
+    const char *path = NULL, *network_path = "";
+    int64_t limit = 0;
+    const Flag flags[] = {{"cache", "FILE", "the cache", .text = &path},
+                          {"limit", "MB", "first set the most that its analysis may take up",
+                           .number = &limit, .least = 1, .most = MAX_LIMIT_MEGABYTES},
+                          SCALE_FLAG(network_path),
+                          {0}};
+    const Usage usage = {
+        "cache [stats | merge OTHER... | export] --cache FILE [FLAGS]",
+        "  stats   check the whole file, and say what it holds (the default)\n"
+        "  merge   add other caches to it; the deeper analysis of a position stays\n"
+        "  export  print its analysis as EPD",
+        flags, INT_MAX};
+    int first = 0;
+    NetworkFile network = {0};
+    if (!read_flags(argc, argv, &usage, &first, problem))
+        return false;
+    const char *action = first < argc ? argv[first++] : "stats";
+    if (!check_operands(action, argc - first, problem) ||
+        !network_load(&network, network_path, problem))
+        return false;
+    bool merges = first < argc;
+    Cache *cache = open_named_cache(path,
+                                    merges  ? STORE_CREATE
+                                    : limit ? STORE_WRITE
+                                            : STORE_READ,
+                                    problem);
+    bool done = cache && (!limit || apply_limit(cache, (int)limit, problem));
+    if (done && merges)
+        done = merge_files(cache, argv + first, argc - first, problem);
+    else if (done && strcmp(action, "export") == 0)
+        done = cache_read(cache, ANALYSIS_HEADS_AFTER_ID, 0, export_row,
+                          &(Export){cache, &network.win_model});
+    else if (done)
+        done = print_statistics(cache, &network);
+    network_release(&network);
+    return close_after(cache, done, problem);
+}

@@ -1,0 +1,98 @@
+// `glissade index`: adds the games of PGN files to a cache.
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+#include "engine/chess/pgn.h"
+#include "uci/commands/cache_text.h"
+#include "uci/commands/command.h"
+
+typedef struct {
+    Cache *cache;
+    bool chess960;
+    uint64_t games, positions, bad_games, bad_files;
+} Indexer;
+
+// What follows a null move was never on a board.
+static IndexedGame indexed_game(const PgnGame *game) {
+    IndexedGame indexed = {
+        .start = game->board, .start_ply = game->first_ply, .moves = game->moves};
+    for (int tag = 0; tag < INDEXED_TAGS; tag++)
+        indexed.tags[tag] = pgn_tag(game, tag_name(tag));
+    for (int outcome = 0; outcome < OUTCOMES; outcome++)
+        if (strcmp(game->result, outcome_text(outcome)) == 0)
+            indexed.outcome = outcome;
+    while (indexed.move_count < game->plies && game->moves[indexed.move_count] != NO_MOVE)
+        indexed.move_count++;
+    return indexed;
+}
+
+static bool index_file(Indexer *indexer, const char *path, Problem *problem) {
+    Source source;
+    if (!source_open(&source, path, problem))
+        return false;
+    PgnReader reader = {.source = &source, .notices = stderr, .chess960 = indexer->chess960};
+    PgnGame game = {0};
+    Problem cause;
+    uint64_t games_before = indexer->games;
+    bool stored = true;
+    for (PgnStatus status; stored && (status = pgn_read(&reader, &game, &cause)) != PGN_END;) {
+        if (status == PGN_BAD_GAME) {
+            fprintf(stderr, "%s\n", cause.text);
+            indexer->bad_games++;
+            continue;
+        }
+        IndexedGame indexed = indexed_game(&game);
+        stored = cache_submit(indexer->cache, pack_game(&indexed), COMMAND_PATIENCE);
+        indexer->games++;
+        indexer->positions += (uint64_t)indexed.move_count + 1;
+    }
+    pgn_release(&game);
+    return source_close(&source, problem) &&
+           (indexer->games > games_before || fail(problem, "%s has no game to index", source.name));
+}
+
+// One bad file does not keep the others out.
+static void index_files(Indexer *indexer, char **paths, int count) {
+    for (int i = 0; i < count && !cache_failure(indexer->cache); i++) {
+        Problem cause;
+        if (index_file(indexer, paths[i], &cause))
+            continue;
+        fprintf(stderr, "%s\n", cause.text);
+        indexer->bad_files++;
+    }
+}
+
+bool command_index(int argc, char **argv, Problem *problem) {
+    const char *path = NULL;
+    Indexer indexer = {0};
+    const Flag flags[] = {
+        {"cache", "FILE", "the cache, which is made if there is none", .text = &path},
+        {"chess960", NULL, "read all games as Chess960", .is_set = &indexer.chess960},
+        {0}};
+    const Usage usage = {"index FILE.pgn... --cache FILE",
+                         "Adds the main lines of games to a cache, for `glissade similar` and the "
+                         "reports of\n`glissade analyse`. A game that is there already is not "
+                         "added again.",
+                         flags, INT_MAX};
+    int first = 0;
+    if (!read_flags(argc, argv, &usage, &first, problem))
+        return false;
+    if (first == argc)
+        return fail(problem, "name a PGN file, or - for standard input; see --help");
+    if (!(indexer.cache = open_named_cache(path, STORE_CREATE, problem)))
+        return false;
+    Microseconds started = time_now();
+    index_files(&indexer, argv + first, argc - first);
+    bool written = cache_flush(indexer.cache, COMMAND_PATIENCE, problem);
+    uint64_t added = cache_news(indexer.cache, GAME_TABLE);
+    if (!cache_close(indexer.cache, 0, problem) || !written)
+        return false;
+    printf("%" PRIu64 " games with %" PRIu64 " positions in %.1f s: %" PRIu64 " added, %" PRIu64
+           " there already, %" PRIu64 " skipped\n",
+           indexer.games, indexer.positions, seconds_since(started), added, indexer.games - added,
+           indexer.bad_games);
+    return indexer.bad_files == 0 ||
+           fail(problem, "%" PRIu64 " of the %d files could not be indexed", indexer.bad_files,
+                argc - first);
+}

@@ -1,0 +1,170 @@
+#include "uci/commands/match_text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "engine/cache/mirror.h"
+#include "engine/chess/fen.h"
+#include "engine/chess/notation.h"
+#include "engine/chess/san.h"
+
+// What a game's position and an analysed one have in common.
+typedef struct {
+    const Board *board;
+    int ply;
+    Move move;       // played there, or found best; NO_MOVE at the end of a game
+    Move query_move; // the same in the query's colours, or NO_MOVE if it is not legal there
+    bool reversed;
+} Spot;
+
+static Spot spot_of(const Match *match, const Board *query) {
+    Spot spot = match->game ? (Spot){&match->game->board, match->game->ply, match->game->played}
+                            : (Spot){&match->study->board, match->study->ply,
+                                     match->study->lines->moves[0]};
+    spot.reversed = spot.board->side != query->side;
+    Move move = move_mirrored_if(spot.reversed, spot.move);
+    spot.query_move =
+        is_legal(query, find_checks(query), find_threats(query), move) ? move : NO_MOVE;
+    return spot;
+}
+
+// ---- JSON
+
+static void print_json_move(const MatchPrinter *printer, const char *name, Move move) {
+    if (move == NO_MOVE)
+        printf(",\"%s\":null", name);
+    else
+        printf(",\"%s\":\"%s\"", name, move_to_text(move, printer->chess960).text);
+}
+
+static void print_json_game(const MatchPrinter *printer, const GameMoment *game) {
+    printf(",\"game\":{\"result\":\"%s\"", outcome_text(game->outcome));
+    for (int tag = 0; tag < INDEXED_TAGS; tag++) {
+        printf(",\"%c%s\":", tolower(*tag_name(tag)), tag_name(tag) + 1);
+        json_string(stdout, printer->decoder, game->tags[tag]);
+    }
+    print_json_move(printer, "move", game->played);
+    if (game->played == NO_MOVE)
+        printf(",\"san\":null}");
+    else
+        printf(",\"san\":\"%s\"}", san_of(&game->board, game->played).text);
+}
+
+static void print_json_analysis(const MatchPrinter *printer, const Study *study) {
+    LineReport report = report_of(study, printer->model);
+    printf(
+        ",\"analysis\":{\"depth\":%d,\"nodes\":%" PRIu64 ",\"network\":\"%08" PRIx32 "\",\"%s\":%d",
+        study->depth, study->nodes, study->network, report.is_mate ? "mate" : "cp", report.score);
+    print_json_move(printer, "bestmove", report.moves[0]);
+    for (int i = 0; i < report.length; i++)
+        printf("%s\"%s\"", i == 0 ? ",\"pv\":[" : ",",
+               move_to_text(report.moves[i], printer->chess960).text);
+    printf("]}");
+}
+
+static void print_json(const MatchPrinter *printer, const Match *match, const Spot *spot) {
+    printf("{\"query\":\"");
+    print_fen(&printer->query->board, printer->query->ply, true);
+    printf("\",\"fen\":\"");
+    print_fen(spot->board, spot->ply, true);
+    printf("\",\"distance\":%d,\"reversed\":%s", match->distance,
+           spot->reversed ? "true" : "false");
+    print_json_move(printer, "move", spot->query_move);
+    if (match->game)
+        print_json_game(printer, match->game);
+    else
+        print_json_analysis(printer, match->study);
+    printf("}\n");
+}
+
+// ---- Text
+
+// A name must not be able to steer the terminal.
+static void print_tag(const char *lead, const char *text) {
+    fputs(lead, stdout);
+    for (text = *text ? text : "?"; *text; text++)
+        putchar(iscntrl((unsigned char)*text) ? ' ' : *text);
+}
+
+static void print_game(const GameMoment *game) {
+    print_tag("   ", game->tags[TAG_WHITE]);
+    print_tag(" - ", game->tags[TAG_BLACK]);
+    print_tag(", ", game->tags[TAG_EVENT]);
+    print_tag(", ", game->tags[TAG_DATE]);
+    printf(", %s: ", outcome_text(game->outcome));
+    if (game->played == NO_MOVE)
+        printf("the game ended here");
+    else
+        printf("played %d.%s%s", game->ply / 2 + 1, game->board.side == BLACK ? ".." : "",
+               san_of(&game->board, game->played).text);
+}
+
+static void print_analysis(const MatchPrinter *printer, const Study *study) {
+    LineReport report = report_of(study, printer->model);
+    printf("   analysis of depth %d, ", study->depth);
+    if (report.is_mate)
+        printf("mate in %d:", report.score);
+    else
+        printf("%+.2f for the side to move:", report.score / 100.0);
+    print_san_line(&study->board, study->lines);
+}
+
+static void print_board(const Spot *spot) {
+    for (int rank = 7; rank >= 0; rank--) {
+        printf("  ");
+        for (int square = 8 * rank; square < 8 * rank + 8; square++)
+            printf(" %c", type_at(spot->board, square) ? piece_letter(spot->board, square) : '.');
+        printf("\n");
+    }
+}
+
+static void print_text(MatchPrinter *printer, const Match *match, const Spot *spot) {
+    printf("\n%d. distance %d%s: ", printer->shown + 1, match->distance,
+           spot->reversed ? ", colours reversed" : "");
+    print_fen(spot->board, spot->ply, true);
+    printf("\n");
+    if (memcmp(printer->last_drawn.planes, spot->board->planes, sizeof spot->board->planes) != 0)
+        print_board(spot);
+    printer->last_drawn = *spot->board;
+    if (match->game)
+        print_game(match->game);
+    else
+        print_analysis(printer, match->study);
+    if (spot->reversed && spot->query_move != NO_MOVE)
+        printf(" (%s in your position)", san_of(&printer->query->board, spot->query_move).text);
+    printf("\n");
+}
+
+void print_query(const MatchPrinter *printer) {
+    if (printer->decoder)
+        return;
+    printf("Nearest to ");
+    print_fen(&printer->query->board, printer->query->ply, true);
+    printf("\n");
+}
+
+void print_match(void *context, const Match *match) {
+    static const int REVERSED[OUTCOMES] = {OUTCOME_UNKNOWN, OUTCOME_BLACK_WON, OUTCOME_DRAWN,
+                                           OUTCOME_WHITE_WON};
+    MatchPrinter *printer = context;
+    Spot spot = spot_of(match, &printer->query->board);
+    if (printer->decoder)
+        print_json(printer, match, &spot);
+    else
+        print_text(printer, match, &spot);
+    if (match->game)
+        printer->endings[spot.reversed ? REVERSED[match->game->outcome] : match->game->outcome]++;
+    printer->shown++;
+}
+
+void print_endings(const MatchPrinter *printer) {
+    const int *endings = printer->endings;
+    if (printer->decoder)
+        return;
+    if (memcmp(endings, (int[OUTCOMES]){0}, sizeof printer->endings) != 0)
+        printf("\nFrom these positions, in your colours: White won %d, %d drawn, Black won %d, %d "
+               "unfinished\n",
+               endings[OUTCOME_WHITE_WON], endings[OUTCOME_DRAWN], endings[OUTCOME_BLACK_WON],
+               endings[OUTCOME_UNKNOWN]);
+    printf("\n");
+}
