@@ -71,6 +71,14 @@ INLINE int relative_square(int side, int square) {
     return square ^ side * 56;
 }
 
+INLINE Bitboard third_rank(int side) {
+    return RANK_1 << relative_square(side, 16);
+}
+
+INLINE Bitboard seventh_rank(int side) {
+    return RANK_1 << relative_square(side, 48);
+}
+
 INLINE int pop_square(Bitboard *set) {
     int square = lowest_bit(*set);
     *set &= *set - 1;

@@ -5,6 +5,7 @@
 
 // Games never pass 218 moves, but a composed position may have a king and 15 queens.
 enum { MAX_MOVES = 416 };
+enum { PROMOTION_KINDS = 4 };
 
 // A move in the low half; the search keeps its ordering score in the high half.
 typedef uint32_t ListedMove;
@@ -54,8 +55,18 @@ INLINE Bitboard pawns_done_together(const Board *board) {
     return LANES == 1 ? type_pieces(board, PAWN) : 0;
 }
 
-// Every square that the opponent attacks, seeing through the king of the side to move.
-INLINE Bitboard find_threats(const Board *board) {
+#define ALL_SQUARES (~0ULL)
+
+INLINE bool may_reach(int type, int square, Bitboard wanted) {
+    if (wanted == ALL_SQUARES || type < BISHOP || type > QUEEN)
+        return true;
+    return wanted &
+           ((type != ROOK ? bishop_lines(square) : 0) | (type != BISHOP ? rook_lines(square) : 0));
+}
+
+// The squares that the opponent attacks, seeing through the king of the side to move. Only those
+// that are `wanted` are sure to be found.
+INLINE Bitboard find_threats_on(const Board *board, Bitboard wanted) {
     int enemy = !board->side;
     Bitboard theirs = side_pieces(board, enemy), pawns = theirs & pawns_done_together(board);
     Bitboard occupied = occupied_squares(board) & ~(type_pieces(board, KING) & ~theirs);
@@ -63,12 +74,18 @@ INLINE Bitboard find_threats(const Board *board) {
     FOR_ROUNDS (round) {
         for (Bitboard rest = theirs & ~pawns & pieces_of_round(board, round); rest;) {
             int square = lanes_deal(&rest);
-            if (was_dealt(square))
-                threats |=
-                    piece_attacks(enemy, type_in_round(board, round, square), square, occupied);
+            if (!was_dealt(square))
+                continue;
+            int type = type_in_round(board, round, square);
+            if (may_reach(type, square, wanted))
+                threats |= piece_attacks(enemy, type, square, occupied);
         }
     }
     return lanes_or64(threats);
+}
+
+INLINE Bitboard find_threats(const Board *board) {
+    return find_threats_on(board, ALL_SQUARES);
 }
 
 // Where pieces other than the king may go at all: in check, onto the checker or in its way.
@@ -142,13 +159,29 @@ INLINE Bitboard castling_partners(const Board *board, const Restrictions *limits
     return (Bitboard)partners << corner;
 }
 
+// The squares that the king could step onto or castle over, were none attacked.
+INLINE Bitboard king_goals(const Board *board, int king) {
+    Restrictions none = {0, 0, 0, king};
+    Bitboard goals = king_attacks(king) & ~side_pieces(board, board->side);
+    ROLLED
+    for (Bitboard rooks = castling_partners(board, &none); rooks;)
+        goals |= square_range(king, castled_king_square(king, pop_square(&rooks)));
+    return goals;
+}
+
+// As many of the threats as legality depends on.
+INLINE Bitboard find_king_threats(const Board *board) {
+    Bitboard goals = king_goals(board, king_square(board, board->side));
+    return goals ? find_threats_on(board, goals) : 0;
+}
+
 INLINE Bitboard passant_capturers(const Board *board) {
     return (Bitboard)board->passant_files << (passed_pawn_square(board->passant) & 56);
 }
 
 INLINE bool is_about_to_promote(int side, int type, int square) {
-    const int seventh_rank = 6;
-    return (type == PAWN) & (rank_of(relative_square(side, square)) == seventh_rank);
+    const int seventh = 6;
+    return (type == PAWN) & (rank_of(relative_square(side, square)) == seventh);
 }
 
 // Appends one piece's moves on every lane; `promotions` is how many a target yields, or 0.
@@ -179,8 +212,7 @@ INLINE int place_single_move(ListedMove *list, int count, Move move) {
 // Pawns that have no noisy move. Leaving them out saves a lone lane most of its rounds.
 INLINE Bitboard idle_pawns(const Board *board) {
     Bitboard capturing = pawn_attacks(!board->side, side_pieces(board, !board->side));
-    Bitboard seventh_rank = RANK_1 << relative_square(board->side, 48);
-    return pawns_done_together(board) & ~capturing & ~seventh_rank;
+    return pawns_done_together(board) & ~capturing & ~seventh_rank(board->side);
 }
 
 // Appends the moves of the piece that each lane has been dealt.
@@ -191,11 +223,25 @@ INLINE int list_piece_moves(const Board *board, const Restrictions *limits, int 
     if (was_dealt(from)) {
         int type = type_in_round(board, round, from);
         if (is_about_to_promote(board->side, type, from))
-            promotions = noisy_only ? 1 : 4;
+            promotions = noisy_only ? 1 : PROMOTION_KINDS;
         targets = legal_targets(board, limits, type, from);
         targets &= noisy_only && !promotions ? occupied_squares(board) : ~0ULL;
     }
     return place_moves(list, count, from, targets, promotions);
+}
+
+// Appends en passant and castling.
+INLINE int list_special_moves(const Board *board, const Restrictions *limits, bool noisy_only,
+                              ListedMove *list, int count) {
+    ROLLED
+    for (Bitboard pawns = passant_capturers(board); RARELY(pawns);)
+        count = place_single_move(list, count,
+                                  make_move(pop_square(&pawns), board->passant, EN_PASSANT));
+    ROLLED
+    for (Bitboard rooks = noisy_only ? 0 : castling_partners(board, limits); rooks;)
+        count =
+            place_single_move(list, count, make_move(limits->king, pop_square(&rooks), CASTLING));
+    return count;
 }
 
 // Lists all legal moves, or only the captures and queen promotions, and returns their number.
@@ -210,14 +256,7 @@ INLINE int generate_moves(const Board *board, Checks checks, Bitboard threats, b
         for (Bitboard rest = movers & pieces_of_round(board, round); rest;)
             count =
                 list_piece_moves(board, &limits, round, lanes_deal(&rest), noisy_only, list, count);
-    ROLLED
-    for (Bitboard pawns = passant_capturers(board); RARELY(pawns);)
-        count = place_single_move(list, count,
-                                  make_move(pop_square(&pawns), board->passant, EN_PASSANT));
-    ROLLED
-    for (Bitboard rooks = noisy_only ? 0 : castling_partners(board, &limits); rooks;)
-        count =
-            place_single_move(list, count, make_move(limits.king, pop_square(&rooks), CASTLING));
+    count = list_special_moves(board, &limits, noisy_only, list, count);
     lanes_sync();
     return count;
 }
@@ -226,20 +265,33 @@ INLINE int generate_all_moves(const Board *board, ListedMove *list) {
     return generate_moves(board, find_checks(board), find_threats(board), false, list);
 }
 
+// For pawns that are not pinned and not about to promote.
+INLINE int count_pawn_moves(const Board *board, Bitboard pawns, Bitboard open) {
+    Bitboard occupied = occupied_squares(board), ahead = advance(board->side, pawns);
+    Bitboard pushes = ahead & ~occupied;
+    pushes |= advance(board->side, pushes & third_rank(board->side)) & ~occupied;
+    // A square is either empty or not, so pushes and captures can be counted together.
+    return bit_count((pushes | ((ahead & ~FILE_A) >> 1 & occupied)) & open) +
+           bit_count((ahead & ~FILE_H) << 1 & occupied & open);
+}
+
 // The number of legal moves, without listing them.
 INLINE int count_moves(const Board *board) {
-    Restrictions limits = find_restrictions(board, find_checks(board), find_threats(board));
-    uint32_t count = 0;
+    Restrictions limits = find_restrictions(board, find_checks(board), find_king_threats(board));
+    Bitboard ours = side_pieces(board, board->side);
+    Bitboard pawns =
+        ours & pawns_done_together(board) & ~limits.pinned & ~seventh_rank(board->side);
+    uint32_t count = (uint32_t)count_pawn_moves(board, pawns, limits.open);
     FOR_ROUNDS (round) {
-        for (Bitboard rest = side_pieces(board, board->side) & pieces_of_round(board, round);
-             rest;) {
+        for (Bitboard rest = ours & ~pawns & pieces_of_round(board, round); rest;) {
             int from = lanes_deal(&rest);
             if (!was_dealt(from))
                 continue;
             int type = type_in_round(board, round, from);
             int targets = bit_count(legal_targets(board, &limits, type, from));
             count +=
-                (uint32_t)(is_about_to_promote(board->side, type, from) ? 4 * targets : targets);
+                (uint32_t)(is_about_to_promote(board->side, type, from) ? PROMOTION_KINDS * targets
+                                                                        : targets);
         }
     }
     return (int)lanes_sum(count) + bit_count(passant_capturers(board)) +

@@ -1,6 +1,6 @@
 #include "engine/chess/perft.h"
 
-#include "engine/chess/movegen.h"
+#include "engine/chess/bulk.h"
 #include "engine/parallel.h"
 
 enum { SPLIT_DEPTH = 5, INTERRUPT_DEPTH = 3 };
@@ -25,8 +25,11 @@ count_leaves(const Board *board, int depth, const Interrupt *interrupt) {
         interrupt->requested(interrupt->context))
         return 0;
     ListedMove list[MAX_MOVES];
-    uint64_t leaves = 0;
-    for (int count = generate_all_moves(board, list), i = 0; i < count; i++) {
+    uint32_t in_bulk = 0;
+    int count = depth == 2 ? list_moves_that_matter(board, list, &in_bulk)
+                           : generate_all_moves(board, list);
+    uint64_t leaves = in_bulk;
+    for (int i = 0; i < count; i++) {
         Board next = board_after(board, (Move)list[i]);
         leaves += count_leaves(&next, depth - 1, interrupt);
     }
