@@ -22,9 +22,9 @@ OPTION_TYPES = {
     "combo": {"Backend"},
     "button": {"Clear Hash"},
     "check": {"Ponder", "UCI_Chess960", "UCI_ShowWDL", "UCI_LimitStrength", "Syzygy50MoveRule"},
-    "string": {"GpuDevices", "SyzygyPath", "EvalFile", "Debug Log File"},
+    "string": {"GpuDevices", "SyzygyPath", "EvalFile", "CacheFile", "Debug Log File"},
     "spin": {"GpuHash", "GpuWarps", "Threads", "Hash", "MultiPV", "Move Overhead", "UCI_Elo"}
-    | {"Skill Level", "SyzygyProbeLimit"},
+    | {"Skill Level", "SyzygyProbeLimit", "CacheLimit"},
 }
 
 

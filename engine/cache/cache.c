@@ -284,8 +284,8 @@ bool cache_show(Cache *cache, Neighbour neighbour, MatchVisitor visit, void *con
     if (neighbour == NO_NEIGHBOUR || neighbour_index(neighbour) >= cache->placements.count)
         return !cache->failed;
     const Span *span = span_holding(cache, neighbour_index(neighbour));
-    return cache_read(cache, span->table == GAME_TABLE ? GAME_WITH_ID : ANALYSIS_WITH_ID, span->id,
-                      show_row, &(Showing){cache, span, neighbour, visit, context});
+    return cache_read(cache, span->table == GAME_TABLE ? GAME_WITH_ID : ANALYSIS_HEAD_WITH_ID,
+                      span->id, show_row, &(Showing){cache, span, neighbour, visit, context});
 }
 
 bool cache_nearest(Cache *cache, const Board *board, int k, int threads, MatchVisitor visit,

@@ -42,7 +42,7 @@ bool cache_keep(Cache *cache, const Game *game, uint32_t network, const Finding 
 typedef struct {
     int distance;
     const GameMoment *game;
-    const Study *study;
+    const Study *study; // without its tree
 } Match;
 
 // The match lasts as long as the call, which must not use the cache.

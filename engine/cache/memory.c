@@ -6,7 +6,7 @@
 #include "engine/cache/study.h"
 #include "engine/cache/tree.h"
 
-enum { CANDIDATES = 4, MAX_USEFUL_DISTANCE = 16 };
+enum { NEIGHBOURS = 4, MAX_USEFUL_DISTANCE = 16 };
 enum { MIN_KEPT_DEPTH = 4 }; // anything less is searched sooner than it is looked up
 enum { NODES_PER_TWIG = 200, MIN_TWIGS = 256 };
 enum { RECALL_TIME_DIVISOR = 32, LEARN_TIME_DIVISOR = 100 };
@@ -133,7 +133,7 @@ typedef struct {
     const Board *root;
     Microseconds deadline;
     bool has_tree;
-    int distance; // of the neighbour that was sown, or -1
+    int distance; // of the last neighbour that was sown
 } Recall;
 
 static void sow_lines(Memory *memory, const Board *root) {
@@ -153,7 +153,7 @@ static bool sow_own_row(void *context, const Row *row) {
         return false;
     hold_study(&memory->held, &study, recall->root->side);
     sow_lines(memory, recall->root);
-    sow_tree(&memory->seeds, study.tree, recall->root, true, recall->deadline);
+    sow_tree(&memory->seeds, study.tree, recall->root, recall->deadline);
     recall->has_tree = study.tree.size > 0;
     return false;
 }
@@ -166,18 +166,18 @@ static void sow_neighbour(void *context, const Match *match) {
     if (2 * known.depth >= match->study->depth)
         return;
     hold_study(&memory->held, match->study, recall->root->side);
-    sow_tree(&memory->seeds, match->study->tree, recall->root, false, recall->deadline);
     sow_lines(memory, recall->root);
     recall->distance = match->distance;
 }
 
+// The nearest goes last, so that its moves replace the others'.
 static void recall_neighbours(Recall *recall, Microseconds scan_deadline) {
     Memory *memory = recall->memory;
-    Neighbour nearest[CANDIDATES];
+    Neighbour nearest[NEIGHBOURS];
     Placement query = placement_of(recall->root);
-    find_nearest(cache_placements(memory->cache), &query, CANDIDATES, scan_deadline, nearest);
+    find_nearest(cache_placements(memory->cache), &query, NEIGHBOURS, scan_deadline, nearest);
     for (int i = 0;
-         i < CANDIDATES && memory->seeds.count == 0 && nearest[i] != NO_NEIGHBOUR &&
+         i < NEIGHBOURS && memory->seeds.count == 0 && nearest[i] != NO_NEIGHBOUR &&
          neighbour_distance(nearest[i]) <= MAX_USEFUL_DISTANCE && time_now() < recall->deadline;
          i++)
         cache_show(memory->cache, nearest[i], sow_neighbour, recall);
@@ -198,8 +198,8 @@ static Recollection recollection_of(Memory *memory, const Recall *recall, bool e
         TELL(memory, "cache: %s this position's analysis of depth %d, with %d entries",
              memory->resumed ? "resuming" : "starting from", study->depth, memory->seeds.count);
     else if (memory->in_file)
-        TELL(memory, "cache: trying %d moves from analysis of depth %d at distance %d",
-             memory->seeds.count, study->depth, recall->distance);
+        TELL(memory, "cache: trying the lines of analysis of depth %d at distance %d", study->depth,
+             recall->distance);
     return (Recollection){.seeds = memory->seeds.entries,
                           .seed_count = memory->seeds.count,
                           .first_move = first_move_of(memory, recall->root),

@@ -51,6 +51,7 @@ StoreResult store_check(Store *store, Problem *problem);
 typedef enum {
     ANALYSIS_HEADS_WITH_KEY,
     ANALYSIS_HEADS_AFTER_ID,
+    ANALYSIS_HEAD_WITH_ID,
     ANALYSIS_AFTER_ID,
     ANALYSIS_WITH_ID,
     GAMES_AFTER_ID,

@@ -31,6 +31,7 @@ _Static_assert((int)STATEMENT_COUNT <= MAX_STATEMENTS, "every statement needs a 
 static const char *const SQL[STATEMENT_COUNT] = {
     [ANALYSIS_HEADS_WITH_KEY] = ANALYSIS("NULL") "WHERE key = ?",
     [ANALYSIS_HEADS_AFTER_ID] = ANALYSIS("NULL") "WHERE id > ? ORDER BY id",
+    [ANALYSIS_HEAD_WITH_ID] = ANALYSIS("NULL") "WHERE id = ?",
     [ANALYSIS_AFTER_ID] = ANALYSIS("body") "WHERE id > ? ORDER BY id",
     [ANALYSIS_WITH_ID] = ANALYSIS("body") "WHERE id = ?",
     [GAMES_AFTER_ID] = GAMES "WHERE id > ? ORDER BY id",

@@ -177,8 +177,7 @@ static bool is_in_range(Entry entry) {
            (entry.eval == SCORE_NONE || abs_int(entry.eval) <= SCORE_MAX_EVAL);
 }
 
-void sow_tree(Seeds *seeds, Bytes tree, const Board *root, bool with_scores,
-              Microseconds deadline) {
+void sow_tree(Seeds *seeds, Bytes tree, const Board *root, Microseconds deadline) {
     int count = tree.size / TWIG_BYTES < MAX_TWIGS ? (int)(tree.size / TWIG_BYTES) : MAX_TWIGS;
     Fork *forks = malloc(((size_t)count + 1) * sizeof *forks);
     if (!forks)
@@ -192,12 +191,8 @@ void sow_tree(Seeds *seeds, Bytes tree, const Board *root, bool with_scores,
             !(twig.move == NO_MOVE ? !parent->checks.checkers : is_legal_at(parent, twig.move)))
             continue;
         forks[i] = fork_at(board_after_twig(&parent->board, twig.move));
-        if (!is_legal_at(&forks[i], twig.entry.move))
-            twig.entry.move = NO_MOVE;
-        if (with_scores && is_in_range(twig.entry))
+        if (is_in_range(twig.entry)) // the search checks a table's move itself
             add_seed(seeds, &forks[i].board, twig.entry);
-        else if (twig.entry.move != NO_MOVE)
-            add_hint(seeds, &forks[i].board, twig.entry.move);
     }
     free(forks);
 }

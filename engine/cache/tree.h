@@ -1,5 +1,5 @@
 // The table's deep entries under one root, as a tree of moves. It holds no keys, so it can be
-// mirrored, cut short anywhere, and replayed from a similar position for as long as it is legal.
+// mirrored and cut short anywhere, and it outlasts a change of the search's keys.
 // A twig names its parent, the move from there (none for a pass), and the entry that it leads to.
 #pragma once
 
@@ -20,7 +20,7 @@ typedef struct {
     WordPair entries[MAX_TWIGS];
 } Seeds;
 
-// Both add to the seeds as far as the moves are legal and there is room. Without `with_scores`, and
-// from a line, a seed holds only a move to try first.
-void sow_tree(Seeds *seeds, Bytes tree, const Board *root, bool with_scores, Microseconds deadline);
+// Both add to the seeds as far as the moves are legal and there is room. A seed from a line holds
+// only a move to try first, so the line may be that of another position.
+void sow_tree(Seeds *seeds, Bytes tree, const Board *root, Microseconds deadline);
 void sow_line(Seeds *seeds, const Line *line, const Board *root);

@@ -1,0 +1,340 @@
+"""The similarity cache, through CacheFile and the commands index, similar and cache."""
+
+import json
+import os
+import random
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+
+import chess
+import pytest
+
+from uci_client import (
+    BACKEND,
+    MIDDLEGAME,
+    PROGRAM,
+    ROOT,
+    Client,
+    error_of,
+    output_of,
+    play_line,
+    run_program,
+)
+
+SIMULATED = os.environ.get("GLISSADE_SIMULATED")
+ODD_NAME = 'O\'Brien "</script>"; DROP TABLE games; \\ \u00e9'
+GAMES = """[White "{}"]
+[Black "Second"]
+[Event "Open"]
+[Date "2001.02.03"]
+[Result "1-0"]
+
+1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. O-O 1-0
+
+[White "Third"]
+[Result "1/2-1/2"]
+
+1. d4 d5 2. c4 e6 1/2-1/2
+""".format(ODD_NAME.replace("\\", "\\\\").replace('"', '\\"'))
+PAGE = 4096
+
+
+@pytest.fixture(scope="module", autouse=True)
+def sqlite_is_built_in():
+    if "no SQLite" in error_of("cache", "--cache", "/"):
+        pytest.skip("this build has no SQLite")
+
+
+@contextmanager
+def engine_with(cache, backend=BACKEND, program=PROGRAM):
+    with Client("--backend", backend, program=program) as engine:
+        engine.sync("setoption name Hash value 4", "setoption name GpuHash value 8")
+        engine.set_option("CacheFile", cache)
+        yield engine
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    """The bytes of a cache with the two games and one analysed position, and that analysis."""
+    path = tmp_path_factory.mktemp("filled") / "cache"
+    output_of("index", "-", "--cache", path, stdin=GAMES)
+    with engine_with(path) as engine:
+        analysis = engine.search(MIDDLEGAME, "depth 10")
+    assert analysis.notices == ""
+    return path.read_bytes(), analysis.principal
+
+
+@pytest.fixture
+def cache(tmp_path, filled):
+    path = tmp_path / "my cache?.db"
+    path.write_bytes(filled[0])
+    return path
+
+
+def sql(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def similar(cache, fen, k, *flags):
+    lines = output_of("similar", "--cache", cache, "--fen", fen, "-k", k, "--json", *flags)
+    return [json.loads(line) for line in lines]
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def mirrored(move):
+    return move.translate(str.maketrans("12345678", "87654321"))
+
+
+# ---- Searching
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_analysis_resumes_after_a_restart(cache, filled, reverse):
+    board, cold = chess.Board(MIDDLEGAME), filled[1]
+    with engine_with(cache) as engine:
+        fen = (board.mirror() if reverse else board).fen()
+        instant = engine.search(fen, "nodes 1")
+        assert instant.principal.score == cold.score
+        assert instant.move == (mirrored(cold.pv[0]) if reverse else cold.pv[0])
+        answer = engine.search(fen, "depth 10")
+        assert re.fullmatch(r"cache: resuming .* depth 10, with \d+ entries", answer.notices)
+        assert answer.principal.depth == 10 and len(answer.principal.pv) > 2
+        assert BACKEND != "cpu" or 0 < answer.principal.nodes < cold.nodes / 2
+        assert engine.search(fen, "depth 3").principal.depth == 3
+
+
+def test_several_lines_resume_only_from_as_many(cache):
+    with engine_with(cache) as engine:
+        engine.set_option("MultiPV", 3)
+        assert "starting from" in engine.search(MIDDLEGAME, "depth 6").notices
+        engine.sync("ucinewgame")
+        answer = engine.search(MIDDLEGAME, "depth 7")
+        assert "resuming" in answer.notices and answer.infos[0].depth == 6
+        assert len({line.pv[0] for line in answer.final_lines}) == 3
+
+
+@pytest.mark.skipif(not SIMULATED, reason="there is no program with a simulated GPU")
+def test_a_device_resumes_too(cache):
+    with engine_with(cache, "gpu", SIMULATED) as engine:
+        answer = engine.search(MIDDLEGAME, "depth 10")
+        assert "resuming" in answer.notices and answer.infos[0].depth == 10
+
+
+@pytest.mark.parametrize(
+    "moves, distance", [("f1e1 f8e8", 4), ("f1e1 f8e8 e1f1 e8f8", 0)], ids=["near", "repeated"]
+)
+def test_only_moves_are_taken_where_scores_may_not_hold(cache, moves, distance):
+    with engine_with(cache) as engine:
+        answer = engine.answer(f"position fen {MIDDLEGAME} moves {moves}", "go depth 4")
+        assert re.fullmatch(rf"cache: trying the lines .* at distance {distance}", answer.notices)
+        assert answer.infos[0].depth == 1
+
+
+def test_narrowed_and_weakened_searches_neither_recall_nor_store(cache):
+    with engine_with(cache) as engine:
+        answer = engine.search(MIDDLEGAME, "depth 5 searchmoves h2h3")
+        assert (answer.move, answer.notices) == ("h2h3", "")
+        engine.search(chess.STARTING_FEN, "depth 5 searchmoves h2h3")
+        engine.set_option("Skill Level", 15)
+        assert engine.search(MIDDLEGAME, "depth 5").notices == ""
+    assert sql(cache, "SELECT depth FROM analysis") == [(10,)]
+
+
+def test_with_no_file_the_cache_lasts_until_a_new_game(engine):
+    engine.search(MIDDLEGAME, "depth 6")
+    engine.set_option("Hash", 2)  # empties the table
+    assert engine.search(MIDDLEGAME, "depth 6").infos[0].depth == 6
+    engine.sync("ucinewgame")
+    assert engine.search(MIDDLEGAME, "depth 6").infos[0].depth == 1
+
+
+# ---- The file
+
+
+def test_two_engines_share_a_new_file(tmp_path):
+    with engine_with(tmp_path / "new") as first, engine_with(tmp_path / "new") as second:
+        first.search(MIDDLEGAME, "depth 6")
+        first.sync("ucinewgame")
+        near = play_line(chess.Board(MIDDLEGAME), ["f1e1", "f8e8"]).fen()
+        assert "distance 4" in second.search(near, "depth 5").notices
+    assert sql(tmp_path / "new", "SELECT depth FROM analysis ORDER BY id") == [(6,), (5,)]
+    assert os.listdir(tmp_path) == ["new"]
+
+
+def test_a_locked_file_holds_up_no_move_and_loses_nothing(cache):
+    with engine_with(cache) as engine, closing(sqlite3.connect(cache)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        engine.search(chess.STARTING_FEN, "depth 5")
+        assert "resuming" in engine.search(MIDDLEGAME, "depth 5").notices
+        other.rollback()
+    assert len(sql(cache, "SELECT id FROM analysis")) == 2
+
+
+def overwrite(path, offset, data):
+    with path.open("r+b") as file:
+        file.seek(offset)
+        file.write(data)
+
+
+def make_foreign(path):
+    path.unlink()
+    sql(path, "CREATE TABLE notes(text)")
+    sql(path, "PRAGMA journal_mode = WAL")
+
+
+BAD_FILES = {
+    "text": (lambda path: path.write_text(GAMES), "not a Glissade cache"),
+    "one byte": (lambda path: path.write_text("\n"), "not a Glissade cache"),
+    "foreign": (make_foreign, "not a Glissade cache"),
+    "newer": (lambda path: sql(path, "PRAGMA user_version = 2"), "newer"),
+    "cut at a page": (lambda path: os.truncate(path, 3 * PAGE), "damaged"),
+    "cut in a page": (lambda path: os.truncate(path, path.stat().st_size - 9), "damaged"),
+    "index overwritten": (lambda path: overwrite(path, 3 * PAGE, b"\xff" * PAGE), "damaged"),
+    "text changed": (
+        lambda path: overwrite(path, path.read_bytes().find(b"Third"), b"X"),
+        "damaged",
+    ),
+    "table gone": (lambda path: sql(path, "DROP TABLE games"), "damaged"),
+}
+
+
+@pytest.mark.parametrize("kind", BAD_FILES)
+def test_a_bad_file_is_named_and_left_alone(lasting_engine, cache, kind):
+    spoil, complaint = BAD_FILES[kind]
+    spoil(cache)
+    before = files_in(cache.parent)
+    notice = lasting_engine.notices(f"setoption name CacheFile value {cache}")
+    assert complaint in notice and cache.name in notice
+    lasting_engine.search(MIDDLEGAME, "depth 4")
+    assert complaint in error_of("index", "-", "--cache", cache, stdin=GAMES)
+    assert files_in(cache.parent) == before
+
+
+def test_damage_that_comes_later_ends_the_use_of_the_file(cache):
+    with engine_with(cache) as engine:
+        sql(cache, "UPDATE analysis SET depth = 50")
+        assert "damaged; it is no longer used" in engine.search(MIDDLEGAME, "depth 4").notices
+        assert engine.search(chess.STARTING_FEN, "depth 4").notices == ""
+    assert sql(cache, "SELECT depth FROM analysis") == [(50,)]
+
+
+def test_a_read_only_file_is_read_and_not_written(engine, cache):
+    cache.chmod(0o444)
+    before = files_in(cache.parent)
+    assert "read-only" in engine.notices(f"setoption name CacheFile value {cache}")
+    assert "resuming" in engine.search(MIDDLEGAME, "depth 4").notices
+    engine.search(chess.STARTING_FEN, "depth 4")
+    engine.set_option("CacheFile", "")
+    assert "read-only" in error_of("index", "-", "--cache", cache, stdin=GAMES)
+    assert similar(cache, MIDDLEGAME, 1)[0]["distance"] == 0
+    assert files_in(cache.parent) == before
+
+
+def test_every_path_is_a_plain_file_and_only_writers_make_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "No such file" in error_of("cache", "--cache", "absent")
+    assert "No such file" in error_of("similar", "--cache", "absent", "--fen", MIDDLEGAME)
+    assert "No such file" in error_of("index", "-", "--cache", "absent/cache", stdin=GAMES)
+    assert "a folder" in error_of("cache", "--cache", ".")
+    (tmp_path / "empty").touch()
+    assert "games: 0, with 0 positions" in output_of("cache", "--cache", "empty")
+    names = [":memory:", "empty", "file:x?mode=ro"]
+    for name in names:
+        assert "2 added" in output_of("index", "-", "--cache", name, stdin=GAMES)[0]
+    assert sorted(os.listdir()) == names
+
+
+def test_the_limit_drops_the_shallowest_analysis_and_no_games(cache):
+    """The filler rows are added while the engine has the file open, so nothing reads them."""
+    depths = list(range(11, 51))
+    random.Random(1).shuffle(depths)
+    with engine_with(cache) as engine:
+        rows = ", ".join(f"({depth}, {depth}, zeroblob(50000))" for depth in depths)
+        sql(cache, f"INSERT INTO analysis(key, depth, body) VALUES {rows}")
+        engine.set_option("CacheLimit", 1)
+    kept = [depth for (depth,) in sql(cache, "SELECT depth FROM analysis ORDER BY depth")]
+    assert kept == list(range(kept[0], 51)) and 0.8 < len(kept) * 50000 / 2**20 <= 0.9
+    sql(cache, "DELETE FROM analysis")
+    figures = output_of("cache", "--cache", cache)
+    assert "limit: 1 MB of analysis" in figures and "games: 2, with 13 positions" in figures
+    assert "limit: 7 MB of analysis" in output_of("cache", "--cache", cache, "--limit", 7)
+
+
+def test_the_file_survives_kills():
+    tool = [sys.executable, ROOT / "tools" / "cache_benchmark.py", "kills", "--kills", "3"]
+    output = subprocess.check_output([*tool, "--engine", f"'{PROGRAM}' --backend cpu"], text=True)
+    assert "3 kills: the file opened each time" in output
+
+
+def test_the_first_format_still_opens(tmp_path):
+    path = tmp_path / "cache"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((ROOT / "tests" / "cache_format_1.sql").read_text())
+    board = play_line(chess.Board(), ["d2d4"])
+    analysed, played = similar(path, board.fen(), 2)
+    assert (analysed["fen"], analysed["analysis"]["depth"]) == (board.fen(), 4)
+    assert (played["distance"], played["game"]["white"], played["move"]) == (0, "Third", "d7d5")
+    assert "1 added, 1 there already" in output_of("index", "-", "--cache", path, stdin=GAMES)[0]
+    with engine_with(path) as engine:
+        engine.search(board.fen(), "depth 5")
+    assert len(sql(path, "SELECT DISTINCT key FROM analysis")) == 1
+
+
+# ---- The commands
+
+
+def test_similar_gives_the_game_and_mirrors_its_move(cache):
+    board = play_line(chess.Board(), ["e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6"])
+    for query, move in ((board, "e1g1"), (board.mirror(), "e8g8")):
+        found = similar(cache, query.fen(), 256)
+        assert len(found) == 14 and sorted(found, key=lambda match: match["distance"]) == found
+        assert (found[0]["fen"], found[0]["distance"], found[0]["move"]) == (board.fen(), 0, move)
+        game = found[0]["game"]
+        assert (game["white"], game["result"], game["san"]) == (ODD_NAME, "1-0", "O-O")
+    text = "\n".join(output_of("similar", "--cache", cache, "--fen", board.mirror().fen(), "-k1"))
+    assert f"{ODD_NAME} - Second, Open, 2001.02.03, 1-0: played 4.O-O" in text
+    assert "r . b q k b n r" in text and "White won 0, 0 drawn, Black won 1" in text
+
+
+def test_similar_answers_each_position_of_a_file(cache):
+    fens = [MIDDLEGAME, chess.STARTING_FEN]
+    lines = output_of("similar", "-", "--cache", cache, "-k1", "--json", stdin="\n".join(fens))
+    found = [json.loads(line) for line in lines]
+    assert [(match["query"], match["fen"]) for match in found] == [(fen, fen) for fen in fens]
+    assert "--fen: " in error_of("similar", "--cache", cache, "--fen", "8/8 w")
+    assert "either --fen or a file" in error_of("similar", "--cache", cache)
+
+
+def test_the_gpu_gives_the_same_neighbours(cache, gpu):
+    on = {name: similar(cache, MIDDLEGAME, 256, "--backend", name) for name in ("cpu", "gpu")}
+    assert on["gpu"] == on["cpu"]
+
+
+def test_index_goes_on_after_bad_games_and_files(cache, tmp_path):
+    games = f'[Event "Bad"]\n\n1. e5 *\n\n{GAMES}\n[Event "Pass"]\n\n1. e4 -- 2. d4 *\n'
+    result = run_program("index", tmp_path / "absent.pgn", "-", "--cache", cache, stdin=games)
+    assert result.returncode == 1 and "absent.pgn" in result.stderr and "e5" in result.stderr
+    assert "1 added, 2 there already, 1 skipped" in result.stdout
+    assert "games: 3, with 15 positions" in output_of("cache", "--cache", cache)
+
+
+def test_merging_keeps_the_deeper_analysis_and_export_gives_it(cache, filled, tmp_path):
+    other, board = tmp_path / "other", chess.Board(MIDDLEGAME)
+    with engine_with(other) as engine:
+        engine.search(MIDDLEGAME, "depth 4")
+        engine.search("k7/8/2K5/8/8/8/8/7R w - - 0 1", "depth 6")
+    took = output_of("cache", "merge", cache, other, "--cache", other)
+    assert took == ["took 2 of 4 games and 1 of 3 entries of analysis"]
+    first, mate = (
+        chess.Board.from_epd(line) for line in output_of("cache", "export", "--cache", other)
+    )
+    assert first[0].fen() == board.fen() and mate[1]["ce"] == 32767 - 3
+    assert (first[1]["acd"], first[1]["ce"]) == (10, filled[1].score)
+    assert [move.uci() for move in first[1]["pv"]] == filled[1].pv

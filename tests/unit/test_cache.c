@@ -1,0 +1,210 @@
+// What the cache keeps and gives back, and when it gives scores.
+#include <stdlib.h>
+
+#include "engine/cache/bytes.h"
+#include "engine/cache/memory.h"
+#include "engine/cache/mirror.h"
+#include "engine/cache/study.h"
+#include "engine/cache/tree.h"
+#include "tests/support/check.h"
+#include "tests/support/games.h"
+
+enum { NETWORK = 7, DEPTH = 12, SCORE = 55, NODES = 5000, BUCKETS = 1024, LINE_PLIES = 3 };
+
+static WordPair entries[BUCKETS * BUCKET_ENTRIES];
+
+static Line line_from(Game game) {
+    static const char *const MOVES[LINE_PLIES] = {"e2e4", "e7e5", "d2d4"};
+    Line line = {.length = LINE_PLIES, .score = SCORE, .depth = DEPTH, .bound = BOUND_EXACT};
+    for (int i = 0; i < LINE_PLIES; i++)
+        game_play(&game, line.moves[i] = move_named(&game.board, MOVES[i]));
+    return line;
+}
+
+static Game game_after(const char *moves) {
+    Game game = game_from(START_FEN);
+    play_moves(&game, moves);
+    return game;
+}
+
+// ---- Findings
+
+static bool has_cache(void) {
+    Problem problem;
+    Cache *cache = cache_open(NULL, STORE_CREATE, &problem);
+    return cache && cache_close(cache, 0, &problem);
+}
+
+static void keep(Cache *cache, const Game *game, int depth) {
+    Finding *finding = calloc(1, finding_bytes(1));
+    *finding = (Finding){.nodes = NODES, .depth = depth, .line_count = 1};
+    finding->lines[0] = line_from(*game);
+    assert_true(cache_keep(cache, game, NETWORK, finding));
+    free(finding);
+}
+
+// The first move of what is found, or NO_MOVE.
+static Move find(Cache *cache, const Game *game, uint32_t network, AnalysisPlan plan) {
+    Finding *finding = calloc(1, finding_bytes(plan.lines));
+    Move move =
+        cache_find(cache, game, network, &plan, finding) ? finding->lines->moves[0] : NO_MOVE;
+    free(finding);
+    return move;
+}
+
+TEST(a_finding_is_given_only_where_it_is_good_enough) {
+    Cache *cache = cache_open(NULL, STORE_CREATE, &(Problem){0});
+    if (!cache)
+        skip();
+    const AnalysisPlan plan = {.lines = 1, .depth = DEPTH, .nodes = UINT64_MAX};
+    Game start = game_from(START_FEN), reversed = start, late = start;
+    reversed.board = mirrored_board(&start.board);
+    late.board.halfmoves = FIFTY_MOVE_PLIES - DEPTH;
+    Game repeated = game_after("g1f3 g8f6 f3g1 f6g8");
+    keep(cache, &repeated, DEPTH);
+    assert_false(find(cache, &start, NETWORK, plan));
+    keep(cache, &start, DEPTH);
+    keep(cache, &start, DEPTH - 1);
+    assert_int_equal(find(cache, &start, NETWORK, plan), move_named(&start.board, "e2e4"));
+    assert_int_equal(find(cache, &reversed, NETWORK, plan), move_named(&reversed.board, "e7e5"));
+    assert_true(find(cache, &start, NETWORK, (AnalysisPlan){.lines = 1, MAX_DEPTH, NODES}));
+    assert_false(find(cache, &start, NETWORK, (AnalysisPlan){.lines = 1, DEPTH + 1, NODES + 1}));
+    assert_false(find(cache, &start, NETWORK, (AnalysisPlan){.lines = 2, DEPTH, NODES}));
+    assert_false(find(cache, &start, NETWORK + 1, plan));
+    assert_false(find(cache, &repeated, NETWORK, plan));
+    assert_false(find(cache, &late, NETWORK, plan));
+    assert_true(cache_close(cache, 0, &(Problem){0}));
+}
+
+// ---- Recalling
+
+static void refuse_notice(void *context, const char *text) {
+    (void)context;
+    assert_that(false, "a cache in memory said: %s", text);
+}
+
+// Learns a search of the start position if there is no game, and else recalls with an empty table.
+static Recollection consult(Memory *memory, const Game *game, uint32_t network) {
+    Job job = {.game = game ? *game : game_from(START_FEN), .line_count = 1};
+    Limits limits = limits_none();
+    Clock clock = clock_plan(&limits.time, 0, 1);
+    Table table = {memset(entries, 0, sizeof entries), BUCKETS};
+    Occasion occasion = {&job, &limits, &clock, &table, network};
+    Recaller recaller = memory_recaller(memory);
+    Recollection recollection = recaller.recall(recaller.context, &occasion);
+    if (game)
+        return recollection;
+    Line line = line_from(job.game);
+    Board board = job.game.board;
+    for (int ply = 1; ply < LINE_PLIES; ply++) {
+        board = board_after(&board, line.moves[ply - 1]);
+        table_store(&table, board_key(&board),
+                    (Entry){line.moves[ply], SCORE, SCORE, DEPTH - ply, BOUND_EXACT});
+    }
+    recaller.learn(recaller.context, &occasion, &line, DEPTH, NODES);
+    return recollection;
+}
+
+static int seeds_with_scores(Recollection recollection) {
+    int count = 0;
+    for (int i = 0; i < recollection.seed_count; i++) {
+        Entry entry = unpack_entry(recollection.seeds[i].second);
+        count += entry.bound != BOUND_NONE || entry.depth >= 0 || entry.eval != SCORE_NONE;
+    }
+    return count;
+}
+
+static void assert_moves_only(Recollection recollection) {
+    assert_true(recollection.seed_count > 0 && recollection.first_move != NO_MOVE);
+    assert_int_equal(seeds_with_scores(recollection), 0);
+    assert_int_equal(recollection.depth, 0);
+}
+
+TEST(scores_are_recalled_only_where_they_hold) {
+    if (!has_cache())
+        skip();
+    Memory *memory = memory_create(refuse_notice, NULL);
+    Game start = game_from(START_FEN), late = start, neighbour = game_after("b1c3 b8c6");
+    Game repeated = game_after("g1f3 g8f6 f3g1 f6g8");
+    late.board.halfmoves = FIFTY_MOVE_PLIES - DEPTH;
+    consult(memory, NULL, NETWORK);
+    Recollection same = consult(memory, &start, NETWORK);
+    assert_int_equal(same.depth, DEPTH);
+    assert_int_equal(seeds_with_scores(same), LINE_PLIES - 1);
+    assert_moves_only(consult(memory, &neighbour, NETWORK));
+    assert_moves_only(consult(memory, &repeated, NETWORK));
+    assert_moves_only(consult(memory, &late, NETWORK));
+    assert_moves_only(consult(memory, &start, NETWORK + 1));
+    memory_forget(memory);
+    assert_int_equal(consult(memory, &start, NETWORK).seed_count, 0);
+    memory_destroy(memory);
+}
+
+// ---- Blobs from anywhere
+
+static void change_and_seal_anew(Row *row, uint8_t *head, uint64_t *random) {
+    uint64_t seed = frozen_mix(frozen_mix(row->key, row->network), row->nodes);
+    seed = frozen_mix(frozen_mix(seed, (uint32_t)row->lines), (uint32_t)row->depth);
+    int size = (int)row->head.size - SEAL_BYTES;
+    head[random_below(random, size)] ^= (uint8_t)(1 << random_below(random, 8));
+    size -= random_below(random, 4) == 0 ? random_below(random, size) : 0;
+    row->head = sealed(head, head + size, seed);
+}
+
+TEST(a_row_with_a_sound_checksum_is_still_checked) {
+    enum { TRIALS = 3000 };
+    static Line lines[MAX_LINES];
+    Game start = game_from(START_FEN);
+    Line line = line_from(start);
+    uint64_t random = 1;
+    int accepted = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Parcel *parcel = trial % 2
+                             ? pack_study(&(Study){start.board, 0, NETWORK, DEPTH, NODES, 1, &line})
+                             : pack_game(&(IndexedGame){{"a", "b", "c", "", "", ""},
+                                                        OUTCOME_DRAWN,
+                                                        start.board,
+                                                        0,
+                                                        line.moves,
+                                                        line.length});
+        change_and_seal_anew(&parcel->row, parcel->bytes, &random);
+        Study study;
+        GameMoment moment;
+        if (trial % 2 ? unpack_study(&parcel->row, &study, lines)
+                      : unpack_moment(&parcel->row, 1, &moment)) {
+            Board board = game_from(fen_of(trial % 2 ? &study.board : &moment.board).text).board;
+            follow_line(&board, trial % 2 ? lines->moves : &moment.played,
+                        trial % 2 ? lines->length : 1);
+            accepted++;
+        }
+        free(parcel);
+    }
+    assert_between(accepted, 1, TRIALS / 2);
+}
+
+TEST(a_tree_of_noise_gives_only_entries_in_range) {
+    static Seeds seeds;
+    static uint8_t noise[MAX_TWIGS * TWIG_BYTES];
+    uint64_t random = 1;
+    Game start = game_from(START_FEN);
+    for (size_t i = 0; i < sizeof noise; i++) // parents and moves of 0, a pass, are always legal
+        noise[i] =
+            i % TWIG_BYTES < 4 && random_below(&random, 2) ? 0 : (uint8_t)next_random(&random);
+    sow_tree(&seeds, (Bytes){noise, sizeof noise - 1}, &start.board, NO_DEADLINE);
+    assert_true(seeds.count > 0);
+    for (int i = 0; i < seeds.count; i++) {
+        Entry entry = unpack_entry(seeds.entries[i].second);
+        assert_between(entry.depth, DEPTH_EVAL_ONLY, MAX_DEPTH);
+        assert_between(entry.score, -SCORE_MATE, SCORE_MATE);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_finding_is_given_only_where_it_is_good_enough),
+        cmocka_unit_test(scores_are_recalled_only_where_they_hold),
+        cmocka_unit_test(a_row_with_a_sound_checksum_is_still_checked),
+        cmocka_unit_test(a_tree_of_noise_gives_only_entries_in_range),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
