@@ -121,6 +121,11 @@ static bool is_timed(const Occasion *occasion) {
     return occasion->clock->maximum != NO_TIME_LIMIT || limits->infinite || limits->ponder;
 }
 
+// Scores found without tablebases would hide what those know, so with them it is another network.
+static uint32_t evaluator_of(const Occasion *occasion) {
+    return occasion->network + (uint32_t)occasion->tablebases;
+}
+
 static Microseconds recall_time(const Clock *clock) {
     Microseconds planned = clock->target < clock->maximum ? clock->target : clock->maximum;
     return planned / RECALL_TIME_DIVISOR < MAX_RECALL_TIME ? planned / RECALL_TIME_DIVISOR
@@ -219,10 +224,8 @@ static Recollection recall(void *context, const Occasion *occasion) {
     Microseconds now = time_now(),
                  time = is_timed(occasion) ? recall_time(occasion->clock) : NO_DEADLINE - now;
     Recall recall = {memory, occasion, &job->game.board, .deadline = now + time};
-    int64_t id = occasion->near_tablebases
-                     ? 0
-                     : find_study(memory->cache, &job->game, occasion->network, job->line_count,
-                                  &memory->held);
+    int64_t id = find_study(memory->cache, &job->game, evaluator_of(occasion), job->line_count,
+                            &memory->held);
     if (id)
         cache_read(memory->cache, ANALYSIS_WITH_ID, id, sow_own_row, &recall);
     else if (cache_load(memory->cache, ANALYSIS_TABLE, now + time / 4))
@@ -241,6 +244,9 @@ static Bytes harvest(Memory *memory, const Occasion *occasion, uint64_t nodes) {
     uint64_t twigs = MIN_TWIGS + (on_clock ? 0 : nodes / NODES_PER_TWIG) + (uint64_t)recalled;
     Microseconds now = time_now(), time = MIN_LEARN_TIME + recalled * HARVEST_TIME_PER_TWIG +
                                           (now - occasion->limits->started) / LEARN_TIME_DIVISOR;
+    if (is_timed(occasion) &&
+        twigs > (uint64_t)(time / HARVEST_TIME_PER_TWIG)) // room that goes unused costs time too
+        twigs = (uint64_t)(time / HARVEST_TIME_PER_TWIG);
     return (Bytes){memory->tree,
                    harvest_tree(occasion->table, &occasion->job->game.board,
                                 twigs < MAX_TWIGS ? (int)twigs : MAX_TWIGS,
@@ -258,7 +264,7 @@ static void learn(void *context, const Occasion *occasion, const Line *lines, in
         return;
     Study study = {.board = job->game.board,
                    .ply = job->game.ply,
-                   .network = occasion->network,
+                   .network = evaluator_of(occasion),
                    .depth = depth,
                    .nodes = nodes + (earlier && depth >= earlier->depth ? earlier->nodes : 0),
                    .line_count = job->line_count,

@@ -8,7 +8,7 @@
 enum { MIN_TWIG_DEPTH = 2 };  // anything shallower is found again sooner than it is read
 enum { BUDS_PER_TWIG = 16 };  // room for those that wait, most of them in vain
 enum { TWIGS_PER_LOOK = 32 }; // between two looks at the clock
-enum { RANKS = MAX_DEPTH + 1 };
+enum { FIRST_RANK = MAX_DEPTH + 1, RANKS };
 enum { PRINCIPAL_FLAG = 4, ROOT = 0 }; // twigs count from 1
 
 typedef struct {
@@ -73,12 +73,12 @@ static bool is_first_sight(Harvest *harvest, uint64_t key) {
     return first;
 }
 
-static void add_bud(Harvest *harvest, int parent, Move move, uint64_t key) {
+static void add_bud(Harvest *harvest, int parent, Move move, uint64_t key, bool is_urgent) {
     Entry entry = probed_entry(table_probe(harvest->table, key));
     if (entry.depth < MIN_TWIG_DEPTH || is_tablebase_score(entry.score) ||
         harvest->bud_count + 1 >= harvest->most_buds || !is_first_sight(harvest, key))
         return;
-    int rank = clamp_int(entry.depth, 0, MAX_DEPTH);
+    int rank = is_urgent ? FIRST_RANK : min_int(entry.depth, MAX_DEPTH);
     uint32_t bud = ++harvest->bud_count;
     harvest->buds[bud] = (Bud){pack_entry(entry, 0), 0, (uint16_t)parent, move};
     *(harvest->first[rank] ? &harvest->buds[harvest->last[rank]].next : &harvest->first[rank]) =
@@ -87,7 +87,7 @@ static void add_bud(Harvest *harvest, int parent, Move move, uint64_t key) {
 }
 
 // Asks for all the buckets before using any, since each is a cache miss.
-static void add_buds_of(Harvest *harvest, int twig) {
+static void add_buds_of(Harvest *harvest, int twig, bool are_urgent) {
     const Board *board = &harvest->boards[twig];
     ListedMove moves[MAX_MOVES + 1];
     uint64_t keys[MAX_MOVES + 1];
@@ -100,7 +100,7 @@ static void add_buds_of(Harvest *harvest, int twig) {
         prefetch(table_bucket(harvest->table, keys[i]));
     }
     for (int i = 0; i < count; i++)
-        add_bud(harvest, twig, (Move)moves[i], keys[i]);
+        add_bud(harvest, twig, (Move)moves[i], keys[i], are_urgent);
 }
 
 static const Bud *take_deepest_bud(Harvest *harvest) {
@@ -126,14 +126,15 @@ size_t harvest_tree(const Table *table, const Board *root, int most_twigs, Micro
     if (harvest.boards && harvest.buds && harvest.seen) {
         harvest.boards[ROOT] = *root;
         is_first_sight(&harvest, board_key(root));
+        add_buds_of(&harvest, ROOT, true);
         for (int twig = 1; twig <= most_twigs; twig++) {
-            add_buds_of(&harvest, twig - 1);
             const Bud *bud = take_deepest_bud(&harvest);
             if (!bud || (twig % TWIGS_PER_LOOK == 0 && time_now() >= deadline))
                 break;
             harvest.boards[twig] = board_after_twig(&harvest.boards[bud->parent], bud->move);
-            out = put_twig(out, &(Twig){bud->parent, bud->move, unpack_entry(bud->entry)},
-                           root->side == BLACK);
+            Entry entry = unpack_entry(bud->entry);
+            out = put_twig(out, &(Twig){bud->parent, bud->move, entry}, root->side == BLACK);
+            add_buds_of(&harvest, twig, bud->parent == ROOT && entry.bound == BOUND_EXACT);
         }
     }
     free(harvest.boards);

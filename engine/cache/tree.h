@@ -9,8 +9,9 @@
 
 enum { TWIG_BYTES = 12, MAX_TWIGS = RING_SLOTS / 2 }; // all must fit in the ring to the devices
 
-// Takes the deepest entries first. `tree` needs room for `most_twigs`.
-// Returns its size, which is 0 if memory is short.
+// Takes first what a resumed search is sure to ask for, the root's moves and the answers to the
+// best, and then the deepest entries. `tree` needs room for `most_twigs`. Returns its size, which
+// is 0 if memory is short.
 size_t harvest_tree(const Table *table, const Board *root, int most_twigs, Microseconds deadline,
                     uint8_t *tree);
 

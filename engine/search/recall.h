@@ -10,8 +10,8 @@ typedef struct {
     const Limits *limits;
     const Clock *clock;
     const Table *table;
-    uint32_t network;     // its checksum
-    bool near_tablebases; // scores found without them would hide what they know
+    uint32_t network; // its checksum
+    int tablebases;   // tells their size and rules; 0 if none are within reach
 } Occasion;
 
 // It lasts until the search has ended.

@@ -207,7 +207,9 @@ static void show_current_move(Session *session, bool host_is_searching, Microsec
     uint32_t current = host_is_searching ? root_move_in_hand(&session->crew->workers[0]->searcher)
                                          : summarise_devices(session).root_move;
     if (current && current != session->current_move_shown && session->callbacks->current_move)
-        session->callbacks->current_move(session->callbacks->context, session->shown.depth + 1,
+        session->callbacks->current_move(session->callbacks->context,
+                                         max_int(session->shown.depth, session->job.skipped_depth) +
+                                             1,
                                          (Move)current, (int)(current >> 16));
     session->current_move_shown = current;
 }
@@ -240,8 +242,10 @@ static bool is_ordinary(const Session *session) {
 
 static Occasion occasion_of(const Session *session) {
     const Crew *crew = session->crew;
-    return (Occasion){&session->job, &session->limits,       &session->clock,
-                      &crew->table,  crew->network.checksum, session->near_tablebases};
+    int tablebases = 2 * session->tablebase.max_pieces + crew->tablebases.fifty_move_rule;
+    return (Occasion){&session->job,          &session->limits,
+                      &session->clock,        &crew->table,
+                      crew->network.checksum, session->near_tablebases ? tablebases : 0};
 }
 
 static void put_in_slot(Job *job, int slot, Move move) {
