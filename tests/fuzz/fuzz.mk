@@ -3,7 +3,7 @@
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 20
-FUZZ_NAMES := fen epd uci
+FUZZ_NAMES := fen epd pgn uci
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_FLAGS := -O1 -g -pthread -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 

@@ -5,7 +5,7 @@
 
 enum { MATE_CENTIPAWNS = 32767 }; // less the plies to it, as the standard has it
 
-#define SOLVED_OPERATION " Solved yes;"
+#define SOLVED_OPERATION " Solved \"yes\";"
 
 static void write_first_fields(FILE *stream, const Game *game) {
     const int counters = 2;
@@ -32,15 +32,24 @@ static void write_operation(FILE *stream, Word opcode, Word operands) {
             operands.length, operands.text, in_quotes ? "\"" : "");
 }
 
+// As a string, since other programs cannot know that a private opcode takes moves.
+static void write_given_moves(FILE *stream, Word moves) {
+    fputs(" " GIVEN_BEST_MOVE " \"", stream);
+    for (int i = 0; i < moves.length; i++)
+        if (moves.text[i] != '"')
+            fputc(moves.text[i], stream);
+    fputs("\";", stream);
+}
+
 static void write_users_operations(FILE *stream, const Record *record) {
     const char *cursor = record->operations;
-    bool is_analysed = epd_operands(record, "Solved").text;
     for (EpdOperation operation; epd_next_operation(&cursor, &operation);) {
         Word opcode = {operation.opcode, operation.opcode_length};
-        if (word_is(opcode, "bm") && !is_analysed)
-            opcode = (Word){GIVEN_BEST_MOVE, (int)strlen(GIVEN_BEST_MOVE)};
-        if (!is_written_anew(opcode))
-            write_operation(stream, opcode, (Word){operation.operands, operation.operands_length});
+        Word operands = {operation.operands, operation.operands_length};
+        if (word_is(opcode, "bm") && !was_tested_before(record))
+            write_given_moves(stream, operands);
+        else if (!is_written_anew(opcode))
+            write_operation(stream, opcode, operands);
     }
 }
 
@@ -77,7 +86,7 @@ static void write_found(const Pen *pen, const Record *record, int index) {
         fputc(';', pen->stream);
     }
     if (record->is_test)
-        fputs(is_solved(record) ? SOLVED_OPERATION : " Solved no;", pen->stream);
+        fputs(is_solved(record) ? SOLVED_OPERATION : " Solved \"no\";", pen->stream);
     fputc('\n', pen->stream);
 }
 

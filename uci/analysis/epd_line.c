@@ -17,10 +17,12 @@ Word epd_operands(const Record *record, const char *opcode) {
     return found;
 }
 
-// In a file that has been analysed before, bm is the engine's answer and no test.
+bool was_tested_before(const Record *record) {
+    return epd_operands(record, "Solved").text && epd_operands(record, "acn").text;
+}
+
 static Word wanted_moves(const Record *record) {
-    bool is_analysed = epd_operands(record, "Solved").text;
-    return epd_operands(record, is_analysed ? GIVEN_BEST_MOVE : "bm");
+    return epd_operands(record, was_tested_before(record) ? GIVEN_BEST_MOVE : "bm");
 }
 
 // Checks a list of moves, and says whether `move` is in it.

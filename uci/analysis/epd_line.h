@@ -15,5 +15,8 @@ bool epd_line_read(const char *text, bool chess960, Record *record, const char *
 // The operands of the last operation with this opcode, in any case. Their text is null if none has.
 Word epd_operands(const Record *record, const char *opcode);
 
+// Whether the line is this command's output, so that its bm is an answer and no test.
+bool was_tested_before(const Record *record);
+
 // Whether the analysis meets all that bm, am and dm ask.
 bool is_solved(const Record *record);

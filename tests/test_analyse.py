@@ -1,0 +1,187 @@
+"""What `glissade analyse` reads and writes, checked with python-chess."""
+
+import itertools
+import math
+import re
+
+import chess
+import chess.pgn
+import pytest
+
+from analysis_samples import CLASSICS, SCHOLAR, SUITE, analyse, games_in, json_lines, random_games
+from uci_client import MATE_IN_ONE, SHARED, STALEMATE
+
+OUTSIDE_FILES = [path for path in SHARED.glob("data/pgn/*.pgn") if path.stat().st_size < 100_000]
+JUDGEMENTS = {chess.pgn.NAG_MISTAKE, chess.pgn.NAG_BLUNDER, chess.pgn.NAG_DUBIOUS_MOVE}
+USERS_JUDGEMENTS = set(range(1, 7))
+
+
+def assert_same_tree(given, written, on_main_line=True):
+    assert written.move == given.move
+    assert not given.parent or written.starting_comment == given.starting_comment
+    comment = written.comment
+    if on_main_line and given.parent and not given.san().endswith("#"):
+        comment, count = re.subn(r"^\s*\[%eval #?-?[\d.]+\]", "", comment)
+        assert count == 1
+    assert comment.split() == given.comment.split()
+    may_judge = on_main_line and not given.nags & USERS_JUDGEMENTS
+    assert given.nags <= written.nags <= given.nags | (JUDGEMENTS if may_judge else set())
+    assert 0 <= len(written.variations) - len(given.variations) <= on_main_line
+    for place, child in enumerate(given.variations):
+        assert_same_tree(child, written.variations[place], on_main_line and place == 0)
+
+
+def assert_games_survive(data):
+    given = games_in(re.sub(rb"\]\n\n\[(?!Event)", b"]\n[", data))
+    written = games_in(analyse("-", stdin=data, limit=("--nodes", 1)).stdout)
+    assert len(written) == len(given) > 0
+    for before, after in zip(given, written, strict=True):
+        assert after.headers == before.headers
+        assert_same_tree(before, after)
+
+
+def test_random_annotated_games_survive():
+    assert_games_survive(CLASSICS.read_bytes() + b"\n" + random_games(12, seed=1))
+
+
+@pytest.mark.parametrize("path", sorted(OUTSIDE_FILES), ids=lambda path: path.name)
+def test_games_from_other_programs_survive(path):
+    assert_games_survive(path.read_bytes())
+
+
+def test_json_lines_follow_the_games():
+    data = random_games(4, seed=2)
+    lines = iter(json_lines(data))
+    for number, game in enumerate(games_in(data), 1):
+        board = game.board()
+        for ply, move in enumerate([*game.mainline_moves(), None]):
+            line = next(lines)
+            assert (line["game"], line["ply"], "tags" in line) == (number, ply, ply == 0)
+            assert chess.Board(line["fen"], chess960=board.chess960).fen() == board.fen()
+            assert line.get("played") == (None if move is None else board.uci(move))
+            assert line["pv"][0] == line["bestmove"] and ("cp" in line) != ("mate" in line)
+            future = board.copy(stack=False)
+            for step in line["pv"]:
+                future.push_uci(step)
+            if move is not None:
+                board.push(move)
+    assert next(lines, None) is None
+
+
+def test_a_blunder_gets_its_mark_and_a_better_line():
+    text = SCHOLAR.replace("Nf6", "Nf6 $18 { caf\xe9\t} (3... g6)").encode("latin-1")
+    output = b" ".join(analyse("-", stdin=text, limit=("--depth", 3)).stdout.split(b"\n"))
+    assert b"Nf6?? $18 { [%eval #1] } { caf\xe9\t} (3... g6) (3... " in output
+    assert output.endswith(b" 4. Qxf7# 1-0  ")
+    judged = analyse("-", stdin=SCHOLAR.replace("Nf6", "Nf6!?"), limit=("--depth", 3)).stdout
+    assert b"Nf6!?" in judged and b"Nf6??" not in judged
+
+
+def test_judgements_follow_the_lost_chances():
+    def chances(line):
+        if "mate" in line:
+            return 100 * (line["mate"] > 0)
+        return 100 / (1 + math.exp(-line["cp"] / 200))
+
+    lines = json_lines(CLASSICS.read_bytes())
+    for line, after in itertools.pairwise(lines):
+        loss = chances(line) + chances(after) - 100
+        names = [
+            n for n, least in [("blunder", 20), ("mistake", 12), ("inaccuracy", 6)] if loss >= least
+        ]
+        judged = names and line.get("played", line["bestmove"]) != line["bestmove"]
+        assert line.get("judgement") == (names[0] if judged else None)
+    assert len({line.get("judgement") for line in lines}) == 4
+
+
+def test_the_search_knows_the_repetitions_of_the_game():
+    game = '[FEN "7k/8/8/8/8/8/8/QK6 b - - 0 1"]' + " Kg8 Qa2+ Kh8 Qa1+" * 2
+    line = json_lines(game, limit=("--depth", 4))[-1]
+    fresh = json_lines(line["fen"], limit=("--depth", 4))[0]
+    assert (line["bestmove"], line["cp"]) == ("h8g8", 0) and fresh["cp"] < -200
+
+
+def test_finished_games_have_no_best_move():
+    mated, stalemate = json_lines(SUITE.splitlines()[-1] + "\n" + STALEMATE)
+    assert (mated["bestmove"], mated["mate"], mated["pv"]) == (None, 0, [])
+    assert (stalemate["bestmove"], stalemate["cp"]) == (None, 0)
+
+
+def test_epd_keeps_the_operations_and_counts_the_solved():
+    result = analyse("-", stdin="\ufeffMy suite\r\n\r\n# note\r\n" + SUITE, limit=("--depth", 2))
+    assert "solved 2 of 3" in result.stderr and "up to line 1 is taken for a title" in result.stderr
+    parsed = [chess.Board.from_epd(line) for line in result.stdout.decode().splitlines()]
+    mate, wrong, avoided, over = (operations for _, operations in parsed)
+    rook_mates = [chess.Move.from_uci("g1g8")]
+    assert (mate["bm"], mate["pv"], mate["ce"], mate["id"]) == (
+        rook_mates,
+        rook_mates,
+        32766,
+        "mate",
+    )
+    assert (wrong["bm"], wrong["Given_bm"], wrong["c0"]) == (rook_mates, "Rg7 Rg6", "a; b")
+    assert (avoided["dm"], parsed[2][0].fen().split()[4:]) == (1, ["7", "30"])
+    assert (over["ce"], "bm" in over) == (-32767, False)
+    assert analyse("-", stdin=result.stdout, limit=("--depth", 2)).stdout == result.stdout
+
+
+def test_formats_cross():
+    lines = analyse("-", "--format", "epd", stdin=SCHOLAR).stdout.decode().splitlines()
+    board, operations = chess.Board.from_epd(lines[6])
+    assert (len(lines), board.fullmove_number, board.san(operations["sm"])) == (8, 4, "Qxf7#")
+    games = games_in(analyse("-", "--format", "pgn", "--multipv", 3, stdin=SUITE).stdout)
+    assert [len(game.variations) for game in games] == [3, 3, 3, 0]
+    assert games[0].headers["Event"] == "mate" and games[0].end().board().is_checkmate()
+
+
+def test_multipv_lists_different_moves():
+    line = json_lines(MATE_IN_ONE, "--multipv", 4, limit=("--depth", 2))[0]
+    assert len({other["pv"][0] for other in line["lines"]}) == 4
+    assert line["lines"][0] == {"mate": 1, "pv": ["g1g8"]}
+
+
+def test_chess960_castling():
+    fen = "4k3/8/8/8/8/8/8/RK6 w Q - 0 1"
+    assert " w A - " in json_lines(fen, "--chess960")[0]["fen"]
+    assert "dropped a castling right" in analyse("-", stdin=fen).stderr
+    assert json_lines(f'[FEN "{fen.replace("Q", "A")}"]\n1. O-O-O *')[0]["played"] == "b1a1"
+
+
+def test_text_is_decoded_as_the_flag_says():
+    game = b'[White "R\xe9ti \\"R\\" \xf4\x90\x80\x80\xed\xa0\x80"]\n{<\x01>} 1. e4 {a} {b\nc} *'
+    start, _ = json_lines(game, "--encoding", "ISO-8859-1")
+    assert start["white"].startswith('Réti "R"')
+    assert (start["preface"], start["comment"]) == ("<\x01>", "a b\nc")
+    result = analyse("-", "--format", "jsonl", stdin=game)
+    assert '"R\ufffdti' in result.stdout.decode() and result.stderr.count("--encoding") == 1
+    assert json_lines('[White "é♞𝄞"] *')[0]["white"] == "é♞𝄞"
+
+
+def test_bad_games_and_lines_are_left_out():
+    result = analyse("-", stdin=SCHOLAR + SCHOLAR.replace("Nc6", "Nc5") + SCHOLAR, status=1)
+    assert "game 2, line 9: at move 2, 'Nc5' is not a legal move" in result.stderr
+    assert "1 of 3 games could not be read" in result.stderr
+    assert len(games_in(result.stdout)) == 2
+    bad = ["8/8/8/8/8/8/8/8 w", "bm Ka1;", "dm soon;", "moves g1g8"]
+    lines = [bad[0], *(f"{MATE_IN_ONE} {operation}" for operation in bad[1:]), MATE_IN_ONE]
+    result = analyse("-", stdin="\n".join(lines), status=1)
+    for cause in ["1: White has 0 kings", "2: in bm or am, 'Ka1'", "3: dm needs", "4: moves after"]:
+        assert f"line {cause}" in result.stderr
+    assert len(result.stdout.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "data", "cause"),
+    [
+        ([], b"", "name a file"),
+        (["absent.pgn"], b"", "cannot read absent.pgn"),
+        (["."], b"", "Is a directory"),
+        (["-"], b"Dear diary\n", "holds no game or position"),
+        (["-"], SCHOLAR.encode("utf-16"), "UTF-16"),
+        (["-", "--format", "xml"], b"", "--format is pgn"),
+        (["-", "--encoding", "runes"], b"", "--encoding 'runes'"),
+        (["-", "--resume"], b"", "--resume needs -o"),
+    ],
+)
+def test_refusals_name_their_cause(arguments, data, cause):
+    assert cause in analyse(*arguments, stdin=data, status=1).stderr
