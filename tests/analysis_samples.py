@@ -2,13 +2,14 @@
 
 import io
 import json
+import os
 import random
 import subprocess
 
 import chess
 import chess.pgn
 
-from uci_client import PATIENCE_SECONDS, PROGRAM, ROOT
+from uci_client import PATIENCE_SECONDS, PROGRAM, ROOT, run_program
 
 CLASSICS = ROOT / "tests" / "data" / "classics.pgn"
 FORMATS = ["pgn", "epd", "jsonl", "html"]
@@ -22,6 +23,7 @@ SUITE = (
     "k7/8/1K6/8/8/8/8/6R1 w - - am Rg7; dm 1; hmvc 7; fmvn 30;\n"
     "k5R1/8/1K6/8/8/8/8/8 b - - 1 1\n"
 )
+COMMENTS = ["(a) [b] $1 ; 1-0", "[%clk 0:01:00]", "two\nlines", "é {"]
 
 
 def analyse(*arguments, stdin=b"", status=0, limit=("--nodes", 20), **options):
@@ -45,6 +47,10 @@ def json_lines(text, *arguments, **options):
     return [json.loads(line) for line in output.decode().splitlines()]
 
 
+def has_cache():
+    return "no SQLite" not in run_program("cache", "--cache", os.devnull).stderr
+
+
 def games_in(data):
     stream = io.StringIO(data.removeprefix(b"\xef\xbb\xbf").decode("latin-1"), newline=None)
     games = list(iter(lambda: chess.pgn.read_game(stream), None))
@@ -62,7 +68,7 @@ def grow(node, plies, depth, rng):
         passes = rng.random() < 0.02 and not board.is_check()
         child = node.add_variation(chess.Move.null() if passes else rng.choice(rare or moves))
         if rng.random() < 0.2:
-            child.comment = rng.choice(["(a) [b] $1 ; 1-0", "[%clk 0:01:00]", "two\nlines", "é {"])
+            child.comments = rng.sample(COMMENTS, rng.randint(1, 2))
         if rng.random() < 0.15:
             child.nags.add(rng.choice([1, 2, 5, 14, 146]))
         if depth < 3 and rng.random() < 0.15:
@@ -79,7 +85,7 @@ def random_games(count, seed):
             game.setup(chess.Board.from_chess960_pos(rng.randrange(960)))
         elif number % 4:
             game.setup("r3k2r/1P4P1/8/8/3p4/8/1p2P1p1/R3K2R b KQkq - 0 20")
-        game.comment = "Before the moves." if number % 3 == 0 else ""
+        game.comments = ["Before the moves."] if number % 3 == 0 else []
         grow(game, 30, 0, rng)
         texts.append(f"{game}\n\n")
     return "".join(texts).encode()

@@ -18,12 +18,11 @@ USERS_JUDGEMENTS = set(range(1, 7))
 
 def assert_same_tree(given, written, on_main_line=True):
     assert written.move == given.move
-    assert not given.parent or written.starting_comment == given.starting_comment
-    comment = written.comment
+    assert not given.parent or written.starting_comments == given.starting_comments
+    comments = list(written.comments)
     if on_main_line and given.parent and not given.san().endswith("#"):
-        comment, count = re.subn(r"^\s*\[%eval #?-?[\d.]+\]", "", comment)
-        assert count == 1
-    assert comment.split() == given.comment.split()
+        assert re.fullmatch(r"\[%eval #?-?[\d.]+\]", comments.pop(0))
+    assert comments == given.comments
     may_judge = on_main_line and not given.nags & USERS_JUDGEMENTS
     assert given.nags <= written.nags <= given.nags | (JUDGEMENTS if may_judge else set())
     assert 0 <= len(written.variations) - len(given.variations) <= on_main_line

@@ -10,7 +10,16 @@ import subprocess
 
 import pytest
 
-from analysis_samples import CLASSICS, COMMAND, FORMATS, SCHOLAR, SUITE, analyse, json_lines
+from analysis_samples import (
+    CLASSICS,
+    COMMAND,
+    FORMATS,
+    SCHOLAR,
+    SUITE,
+    analyse,
+    has_cache,
+    json_lines,
+)
 from uci_client import PATIENCE_SECONDS, ROOT
 
 GAMES = SCHOLAR + SCHOLAR.replace('"A"', '"C"').replace("Nc6", "Nc6 {a\n\nb}") + "1. d4 d5 *\n"
@@ -146,3 +155,35 @@ def test_a_write_error_leaves_whole_games(tmp_path):
     os.close(reader)
     assert "Broken pipe" in analyse("-", stdin=GAMES, stdout=writer, status=1).stderr
     os.close(writer)
+
+
+@pytest.fixture
+def cache(tmp_path):
+    if not has_cache():
+        pytest.skip("this build has no SQLite")
+    return tmp_path / "cache"
+
+
+def test_the_cache_spares_the_search_what_it_knows_well_enough(cache):
+    def run(text, depth):
+        return analyse(
+            "-", "--cache", cache, "--format", "jsonl", stdin=text, limit=("--depth", depth)
+        )
+
+    first, again = run(SCHOLAR, 3), run(SCHOLAR, 2)
+    assert "knew 0 of" in first.stderr and "knew 7 of" in again.stderr
+    assert " 0 nodes" in again.stderr and again.stdout == first.stdout
+    mixed = "1. d4 *\n" + SCHOLAR.replace("Qh5 Nc6 3. Bc4", "Bc4 Nc6 3. Qh5")
+    result = run(mixed, 3)
+    assert "knew 6 of" in result.stderr
+    assert (
+        result.stdout == analyse("-", "--format", "jsonl", stdin=mixed, limit=("--depth", 3)).stdout
+    )
+    assert "knew 0 of" in run(SCHOLAR, 4).stderr
+
+
+def test_a_cache_is_neither_overwritten_nor_made_of_another_file(cache):
+    assert "also the cache" in analyse(CLASSICS, "--cache", cache, "-o", cache, status=1).stderr
+    cache.write_text(SCHOLAR)
+    assert str(cache) in analyse(CLASSICS, "--cache", cache, status=1).stderr
+    assert cache.read_text() == SCHOLAR

@@ -8,8 +8,8 @@ import urllib.parse
 
 import pytest
 
-from analysis_samples import SCHOLAR, analyse, games_in, random_games
-from uci_client import PATIENCE_SECONDS, ROOT
+from analysis_samples import SCHOLAR, analyse, games_in, has_cache, random_games
+from uci_client import PATIENCE_SECONDS, ROOT, output_of
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "</script><img src=x onerror='injected=1'><!--<script>&amp;"
@@ -20,6 +20,7 @@ SPECIAL_MOVES = (
 STEPPED = (
     SCHOLAR.replace('"A"', f'"{MARKUP}"').replace("e5", f"e5 {{<marquee>{MARKUP}}}") + SPECIAL_MOVES
 ).encode() + random_games(2, seed=3)
+COUSIN = f'[White "{MARKUP}"]\n[Black "Cousin"]\n[Event "Club"]\n\ne4 e5 Bc4 Nc6 Qh5 g6 Qf3 0-1\n'
 FILLERS = 250
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
@@ -30,7 +31,10 @@ def seen(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     page = folder / "report.html"
     fillers = '[FEN "k7/8/1K6/8/8/8/8/6R1 w"] *\n' * FILLERS + '[Event "The last one"] *\n'
-    analyse("-", "-o", page, stdin=STEPPED + fillers.encode(), limit=("--depth", 2))
+    cache = ["--cache", folder / "cache"] if has_cache() else []
+    if cache:
+        output_of("index", "-", *cache, stdin=STEPPED.decode() + COUSIN)
+    analyse("-", "-o", page, *cache, stdin=STEPPED + fillers.encode(), limit=("--depth", 2))
     driver = (ROOT / "tests" / "report_driver.js").read_text()
     with page.open("a") as stream:
         stream.write(f"<script>const STEPPED_GAMES = {len(games_in(STEPPED))};\n{driver}</script>")
@@ -76,3 +80,11 @@ def test_accuracy_and_turning_points_are_shown(seen):
 def test_a_long_list_is_searched_beyond_the_rows_shown(seen):
     assert seen["rows"] < FILLERS
     assert seen["found"] == [f"1 of {FILLERS + 5}", "The last one"]
+
+
+def test_turning_points_show_similar_games(seen):
+    if not has_cache():
+        pytest.skip("this build has no SQLite")
+    texts = [text for text, _ in seen["similar"][-3:]]
+    assert seen["similar"][-3] == [f"{MARKUP} \N{EN DASH} CousinClubplayed g6 · 0-1distance 0", 32]
+    assert not any("Cousin" in text or MARKUP in text for text in texts[1:])

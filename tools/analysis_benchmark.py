@@ -117,7 +117,8 @@ def reference(options: argparse.Namespace) -> None:
         fresh = f"setoption name Hash value {REFERENCE_HASH_MEGABYTES}\nucinewgame\nisready\n"
         engine.ask(fresh.encode(), b"readyok")
         move = engine.best_move(board, f"nodes {options.nodes}")
-        return board.epd(bm=move, hmvc=board.halfmove_clock, fmvn=board.fullmove_number) + "\n"
+        counters = f"hmvc {board.halfmove_clock}; fmvn {board.fullmove_number};"
+        return f"{board.epd()} bm {board.san(move)}; {counters}\n"
 
     lines, _ = share_out(options, sample_positions(options.file, options.positions), search)
     options.output.write_text("".join(lines))

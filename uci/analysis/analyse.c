@@ -7,12 +7,14 @@
 #include "uci/analysis/options.h"
 #include "uci/analysis/pipeline.h"
 #include "uci/analysis/resume.h"
+#include "uci/commands/cache_text.h"
 #include "uci/commands/interrupt.h"
 
 typedef struct {
     AnalyseOptions options;
     const AnalystOpener *opener;
     NetworkFile network;
+    Cache *cache;
     Input input;
     Output output;
     Tally tally;
@@ -30,13 +32,15 @@ static AnalysisPlan plan_of(const Run *run) {
                           .seconds_per_position = positions > 0 ? options->seconds / positions : 0};
 }
 
-static bool write_analysis(Run *run, Analyst *analyst, Problem *problem) {
+static bool write_analysis(Run *run, const AnalysisPlan *plan, Analyst *analyst, Problem *problem) {
     if (!output_open(&run->output, run->kept_bytes, problem))
         return false;
     Microseconds allowed = (Microseconds)(run->options.seconds * SECOND);
     PipelineParts parts = {.input = &run->input,
                            .analyst = analyst,
-                           .win_model = &run->network.win_model,
+                           .plan = plan,
+                           .network = &run->network,
+                           .cache = run->cache,
                            .output = &run->output,
                            .tally = &run->tally,
                            .deadline = run->options.seconds > 0 ? run->tally.started + allowed : 0};
@@ -47,25 +51,37 @@ static bool write_analysis(Run *run, Analyst *analyst, Problem *problem) {
     return output_close(&run->output, done ? problem : &(Problem){0}) && done;
 }
 
-static bool search_rest(Run *run, Problem *problem) {
-    if (!run->next) {
-        print_summary(&run->tally, &run->input);
+static bool output_spares(const Run *run, const char *path, const char *role, Problem *problem) {
+    struct stat file;
+    return stat(path, &file) != 0 || output_must_differ(&run->output, &file, role, problem);
+}
+
+static bool open_cache(Run *run, Problem *problem) {
+    const char *path = run->options.cache;
+    if (!path)
         return true;
-    }
-    hold_interrupts();
+    run->tally.uses_cache = true;
+    if (!(run->cache = cache_open(path, STORE_CREATE, problem)) ||
+        !output_spares(run, path, "cache", problem))
+        return false;
+    if (cache_is_read_only(run->cache))
+        fprintf(stderr, "%s is read-only, so nothing is stored in it\n", path);
+    if (run->output.format != &HTML_FORMAT)
+        return true;
+    run->output.pen.games = run->cache;
+    return cache_load(run->cache, GAME_TABLE, NO_DEADLINE) ||
+           fail(problem, "%s", cache_failure(run->cache));
+}
+
+static bool search_rest(Run *run, Problem *problem) {
     AnalysisPlan plan = plan_of(run);
     Analyst *analyst = run->opener->open(run->opener->context, &plan, &run->options.hardware,
                                          run->options.network, problem);
     if (!analyst)
         return false;
-    bool done = write_analysis(run, analyst, problem);
+    bool done = write_analysis(run, &plan, analyst, problem);
     analyst->close(analyst);
     return done;
-}
-
-static bool output_spares(const Run *run, const char *path, const char *role, Problem *problem) {
-    struct stat file;
-    return stat(path, &file) != 0 || output_must_differ(&run->output, &file, role, problem);
 }
 
 static bool analyse_input(Run *run, Problem *problem) {
@@ -84,7 +100,13 @@ static bool analyse_input(Run *run, Problem *problem) {
         !pass_finished_records(input, &run->output, &run->tally, &run->next, &run->kept_bytes,
                                problem))
         return false;
-    return search_rest(run, problem);
+    if (!run->next) {
+        print_summary(&run->tally, input);
+        return true;
+    }
+    hold_interrupts();
+    bool done = open_cache(run, problem) && search_rest(run, problem);
+    return close_after(run->cache, done, problem);
 }
 
 static bool analyse_file(Run *run, Problem *problem) {
@@ -108,7 +130,10 @@ bool analyse_with(int argc, char **argv, const AnalystOpener *opener, Problem *p
     Run run = {.opener = opener};
     if (!read_analyse_options(argc, argv, &run.options, problem))
         return false;
-    run.output = (Output){.path = run.options.output, .lines = (int)run.options.lines};
+    run.output = (Output){.path = run.options.output,
+                          .pen = {.decoder = &run.output.decoder,
+                                  .lines = (int)run.options.lines,
+                                  .threads = (int)run.options.hardware.threads}};
     if (!decoder_open(&run.output.decoder, run.options.encoding, problem))
         return false;
     bool done =

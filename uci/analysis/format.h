@@ -2,13 +2,16 @@
 // the search found, so that --resume can tell from the input alone whether an entry belongs to it.
 #pragma once
 
+#include "engine/cache/cache.h"
 #include "uci/analysis/json.h"
 #include "uci/analysis/record.h"
 
 typedef struct {
     FILE *stream;
     Decoder *decoder;
-    int lines; // as many as were asked for
+    int lines;    // as many as were asked for
+    Cache *games; // where to look for similar games, or null
+    int threads;  // for that
 } Pen;
 
 typedef struct {

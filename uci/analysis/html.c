@@ -4,6 +4,7 @@
 #include "uci/analysis/epd_line.h"
 #include "uci/analysis/format.h"
 #include "uci/analysis/judge.h"
+#include "uci/analysis/similar_games.h"
 
 enum { SHOWN_PLIES = 8 };
 
@@ -97,6 +98,10 @@ static void write_turning_points(const Pen *pen, const Record *record) {
     for (int i = 0; i < count; i++) {
         fprintf(pen->stream, "%s{\"index\":%d,\"loss\":%.0f", i > 0 ? "," : "", indices[i],
                 chances_lost(record, indices[i]));
+        if (pen->games) {
+            fputs(",\"similar\":", pen->stream);
+            write_similar_games(pen, record, indices[i]);
+        }
         fputc('}', pen->stream);
     }
     fputc(']', pen->stream);

@@ -7,6 +7,7 @@
 typedef struct {
     const char *input, *output; // the output is null for standard output
     const char *encoding, *network;
+    const char *cache;           // or null
     const Format *format;        // null to follow the input
     int64_t nodes, depth, lines; // the limits are 0 where none is set
     double seconds;

@@ -18,7 +18,8 @@ static bool cannot_write(const Output *output, int error, Problem *problem) {
 
 bool pen_start(Pen *pen, Output *output, Draft *draft) {
     *draft = (Draft){0};
-    *pen = (Pen){open_memstream(&draft->bytes, &draft->length), &output->decoder, output->lines};
+    *pen = output->pen;
+    pen->stream = open_memstream(&draft->bytes, &draft->length);
     return pen->stream != NULL;
 }
 

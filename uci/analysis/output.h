@@ -9,7 +9,7 @@ typedef struct {
     const char *path; // null for standard output
     const Format *format;
     Decoder decoder;
-    int lines;
+    Pen pen; // with no stream
     int descriptor;
     bool needs_head;
 } Output;

@@ -1,6 +1,7 @@
 #include "uci/analysis/pipeline.h"
 
 #include <poll.h>
+#include <stdlib.h>
 
 #include "uci/analysis/epd_line.h"
 #include "uci/commands/interrupt.h"
@@ -15,6 +16,7 @@ enum {
 typedef struct {
     Record *record; // null past the window's end
     int index;
+    Game game; // with its history
 } Cursor;
 
 typedef struct {
@@ -22,28 +24,34 @@ typedef struct {
     Record *oldest, *newest; // the window: read, and not yet written
     size_t window_bytes;
     Cursor asking, collecting;
-    Question question; // the game at `asking`
+    Finding *recalled; // room for what the cache knows
     int open_questions;
     bool input_ended, has_worked, has_failed;
     Problem *problem;
 } Pipeline;
 
-static Position *position_at(Cursor cursor) {
-    return &cursor.record->positions[cursor.index];
+static Position *position_at(const Cursor *cursor) {
+    return &cursor->record->positions[cursor->index];
+}
+
+static Cursor start_of(Record *record) {
+    return record ? (Cursor){record, 0, pgn_start(&record->game)} : (Cursor){0};
 }
 
 static void move_on(Cursor *cursor) {
-    if (++cursor->index == cursor->record->position_count)
-        *cursor = (Cursor){cursor->record->next};
+    if (has_played_move(cursor->record, cursor->index))
+        pgn_play(&cursor->game, cursor->record->game.moves[cursor->index++]);
+    else
+        *cursor = start_of(cursor->record->next);
 }
 
 static void add_to_window(Pipeline *pipeline, Record *record) {
     *(pipeline->oldest ? &pipeline->newest->next : &pipeline->oldest) = record;
     pipeline->newest = record;
     pipeline->window_bytes += record->memory;
-    pipeline->asking = (Cursor){record};
+    pipeline->asking = start_of(record);
     if (!pipeline->collecting.record)
-        pipeline->collecting = (Cursor){record};
+        pipeline->collecting = start_of(record);
 }
 
 static void drop_oldest(Pipeline *pipeline) {
@@ -64,16 +72,25 @@ static Microseconds time_for_question(const PipelineParts *parts) {
     return share > 1 ? share : 1;
 }
 
+// A position that there is no memory for is left to the search, which will say so.
+static bool recall(Pipeline *pipeline, const Cursor *cursor) {
+    const PipelineParts *parts = &pipeline->parts;
+    return parts->cache &&
+           cache_find(parts->cache, &cursor->game, parts->network->checksum, parts->plan,
+                      pipeline->recalled) &&
+           position_take_finding(position_at(cursor), pipeline->recalled,
+                                 &parts->network->win_model);
+}
+
 static void ask_next(Pipeline *pipeline) {
-    const PgnGame *game = &pipeline->asking.record->game;
-    Question *question = &pipeline->question;
-    if (pipeline->asking.index == 0)
-        question->game = pgn_start(game);
-    else
-        pgn_play(&question->game, game->moves[pipeline->asking.index - 1]);
-    question->time = time_for_question(&pipeline->parts);
-    pipeline->parts.analyst->ask(pipeline->parts.analyst, question);
-    pipeline->open_questions++;
+    const PipelineParts *parts = &pipeline->parts;
+    if (recall(pipeline, &pipeline->asking)) {
+        parts->tally->known++;
+    } else {
+        parts->analyst->ask(parts->analyst,
+                            &(Question){pipeline->asking.game, time_for_question(parts)});
+        pipeline->open_questions++;
+    }
     move_on(&pipeline->asking);
 }
 
@@ -107,17 +124,28 @@ static bool let_analyst_work(Pipeline *pipeline) {
     return parts->analyst->work(parts->analyst, asked_all, pipeline->problem);
 }
 
+// A cache that fails says so when it is closed; the analysis goes on without it.
+static bool take_finding(Pipeline *pipeline, const Cursor *cursor, const Finding *finding) {
+    const PipelineParts *parts = &pipeline->parts;
+    pipeline->open_questions--;
+    parts->tally->nodes += finding->nodes;
+    if (parts->cache)
+        cache_keep(parts->cache, &cursor->game, parts->network->checksum, finding);
+    return position_take_finding(position_at(cursor), finding, &parts->network->win_model) ||
+           fail(pipeline->problem, "there is not enough memory");
+}
+
 static bool collect_findings(Pipeline *pipeline) {
     const PipelineParts *parts = &pipeline->parts;
     for (Cursor *cursor = &pipeline->collecting; cursor->record; move_on(cursor)) {
-        const Finding *finding =
-            pipeline->open_questions > 0 ? parts->analyst->collect(parts->analyst) : NULL;
-        if (!finding)
-            break;
-        if (!position_take_finding(position_at(*cursor), finding, parts->win_model))
-            return fail(pipeline->problem, "there is not enough memory");
-        pipeline->open_questions--;
-        parts->tally->nodes += finding->nodes;
+        if (!position_at(cursor)->is_found) {
+            const Finding *finding =
+                pipeline->open_questions > 0 ? parts->analyst->collect(parts->analyst) : NULL;
+            if (!finding)
+                break;
+            if (!take_finding(pipeline, cursor, finding))
+                return false;
+        }
         parts->tally->found++;
         parts->tally->found_bytes +=
             (double)cursor->record->input_bytes / cursor->record->position_count;
@@ -166,6 +194,9 @@ static bool work_until_readable(void *context, int descriptor) {
 
 bool run_pipeline(const PipelineParts *parts, Record *first, Problem *problem) {
     Pipeline pipeline = {*parts, .problem = problem};
+    pipeline.recalled = malloc(finding_bytes(parts->plan->lines));
+    if (!pipeline.recalled)
+        pipeline.has_failed = !fail(problem, "there is not enough memory");
     Source *source = &parts->input->source;
     source->wait = work_until_readable;
     source->context = &pipeline;
@@ -179,5 +210,6 @@ bool run_pipeline(const PipelineParts *parts, Record *first, Problem *problem) {
     source->context = NULL;
     while (pipeline.oldest)
         drop_oldest(&pipeline);
+    free(pipeline.recalled);
     return !pipeline.has_failed;
 }

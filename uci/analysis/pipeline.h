@@ -7,7 +7,9 @@
 typedef struct {
     Input *input;
     Analyst *analyst;
-    const WinModel *win_model;
+    const AnalysisPlan *plan;
+    const NetworkFile *network;
+    Cache *cache; // or null
     Output *output;
     Tally *tally;
     Microseconds deadline; // for the whole input, whose positions are then counted; 0 for none

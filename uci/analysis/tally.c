@@ -68,6 +68,8 @@ void print_summary(const Tally *tally, const Input *input) {
     print_amount(tally->written, input->is_pgn);
     fprintf(stderr, ", %" PRIu64 " nodes, %.2f s, %.0f nodes/s\n", tally->nodes, seconds,
             (double)tally->nodes / seconds);
+    if (tally->uses_cache)
+        fprintf(stderr, "the cache knew %" PRIu64 " of the positions\n", tally->known);
     if (tally->tests > 0)
         fprintf(stderr, "solved %" PRIu64 " of %" PRIu64 "\n", tally->solved, tally->tests);
 }

@@ -13,6 +13,8 @@ typedef struct {
     Amount earlier, written; // before --resume, and since
     uint64_t tests, solved;  // of both
     uint64_t nodes;
+    bool uses_cache;
+    uint64_t known; // positions that the cache spared the search
 
     bool shows_progress;
     Microseconds search_started, progress_shown;

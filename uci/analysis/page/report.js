@@ -145,11 +145,11 @@ function showMoves() {
 
 function similarCard(similar) {
   const board = shape("svg", { viewBox: "0 0 320 320" });
-  drawBoard(board, boardFromFen(similar.fen), { flipped: view.flipped !== similar.reversed, arrow: similar.squares });
+  drawBoard(board, boardFromFen(similar.fen), { flipped: similar.reversed, arrow: similar.squares });
   return element("div", "", board, element("p", "",
-    element("b", "", `${known(similar.white) || "?"} – ${known(similar.black) || "?"}`),
-    element("small", "", joined(known(similar.event), known(similar.date))),
-    element("span", "", joined(similar.played && `played ${similar.played}`, similar.result)),
+    element("b", "", SIDES.map((side) => tag(similar, side) || "?").join(" – ")),
+    element("small", "", joined(tag(similar, "Event"), tag(similar, "Date"))),
+    element("span", "", joined(similar.played && `played ${similar.played}`, outcomeOf(similar))),
     element("small", "", joined(`distance ${similar.distance}`, similar.reversed && "colours reversed"))));
 }
 
