@@ -1,4 +1,5 @@
-# `make` builds ./glissade with whatever it finds, and installs nothing.
+# `make` builds ./glissade with whatever it finds, and ./glissade-cluster if that includes Open MPI.
+# It installs nothing.
 #   CUDA=0, MPI=0, SQLITE=0, FATHOM=0    leave these out
 #   EXE=, CC=, EVALFILE= the program's name, its compiler and its built-in network
 #   CUDA_ARCHS="86 90"  the cards to build for (default: this machine's, or else all)
@@ -11,11 +12,19 @@ CFLAGS ?= -O3
 
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CUDA ?= $(if $(NVCC),1,0)
+MPICC ?= mpicc
+ifneq ($(MPI),0)
+MPI_FLAGS := $(patsubst -I%,-isystem %,$(shell $(MPICC) --showme:compile 2>/dev/null))
+MPI_LIBRARIES := $(shell $(MPICC) --showme:link 2>/dev/null)
+endif
 # 1 if a program with this header, expression and library can be built.
 HAS_LIBRARY = $(shell echo 'int main(void) { return (int)$(2); }' | \
 	$(CC) $(CPPFLAGS) -include $(1) -x c - $(LDFLAGS) $(3) -o /dev/null 2>/dev/null && echo 1 || echo 0)
 ifndef FATHOM
 FATHOM := $(call HAS_LIBRARY,tbprobe.h,TB_LARGEST,-lfathom)
+endif
+ifndef MPI
+MPI := $(call HAS_LIBRARY,mpi.h,MPI_Finalize(),$(MPI_FLAGS) $(MPI_LIBRARIES))
 endif
 ifndef SQLITE
 SQLITE := $(call HAS_LIBRARY,sqlite3.h,sqlite3_threadsafe(),-lsqlite3)
@@ -75,12 +84,23 @@ GPU_OBJECTS := $(BUILD)/gpu/absent.o
 LEFT_OUT += "Built without the GPU back end (it needs nvcc, from the CUDA toolkit)."
 endif
 
+ifeq ($(MPI),1)
+CLUSTER_EXE := $(EXE)-cluster
+else
+LEFT_OUT += "Built without glissade-cluster (Debian: libopenmpi-dev)."
+endif
+CLUSTER_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cluster/*.c))
+
 .PHONY: all clean FORCE
-all: $(EXE)
+all: $(EXE) $(CLUSTER_EXE)
 
 $(EXE): $(UCI_OBJECTS) $(GPU_OBJECTS) $(ENGINE_OBJECTS)
 	$(LINK) $^ $(LIBRARIES) $(GPU_LIBRARIES) -o $@
 	@$(if $(LEFT_OUT),printf '%s\n' $(LEFT_OUT))
+
+$(BUILD)/cluster/wire.o: private COMPILE += $(MPI_FLAGS)
+$(EXE)-cluster: $(CLUSTER_OBJECTS) $(filter-out %/uci/main.o,$(UCI_OBJECTS)) $(GPU_OBJECTS) $(ENGINE_OBJECTS)
+	$(LINK) $^ $(LIBRARIES) $(GPU_LIBRARIES) $(MPI_LIBRARIES) -o $@
 
 # Everything is rebuilt when the way of building changes.
 CONFIGURATION := $(BUILD)/configuration
@@ -105,7 +125,7 @@ $(BUILD)/engine/eval/network.o: $(EVALFILE)
 $(BUILD)/uci/analysis/html.o: $(wildcard uci/analysis/page/*)
 
 clean:
-	rm -rf $(BUILD) $(EXE)
+	rm -rf $(BUILD) $(EXE) $(EXE)-cluster
 
 -include tests/tests.mk packaging/packaging.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

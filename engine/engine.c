@@ -17,6 +17,7 @@ struct Engine {
     Settings settings;
     Session *session;
     Memory *memory;
+    const Allies *allies; // null when alone
     bool devices_started; // for the current settings, whether or not any works
     bool memory_is_blank; // the table and the histories hold nothing
     bool table_is_resident;
@@ -39,6 +40,7 @@ Settings engine_default_settings(void) {
         .elo = 1500,
         .tablebase_probe_limit = MAX_TABLEBASE_PIECES,
         .tablebase_fifty_move_rule = true,
+        .cluster_megabytes_per_second = 50,
     };
 }
 
@@ -113,6 +115,20 @@ static int parse_device_list(const char *text, int ordinals[MAX_DEVICES]) {
     return count > 0 ? count : -1;
 }
 
+// Keeps this process's share of the host's devices. Where they are too few to go round, only a back
+// end that asks for a GPU shares one.
+static int divide_devices(const Engine *engine, int ordinals[MAX_DEVICES], int count) {
+    const Allies *allies = engine->allies;
+    if (allies->place >= count) {
+        ordinals[0] = ordinals[allies->place % count];
+        return engine->settings.backend != BACKEND_AUTO;
+    }
+    int kept = 0;
+    for (int i = allies->place; i < count; i += allies->host_size)
+        ordinals[kept++] = ordinals[i];
+    return kept;
+}
+
 static void start_devices(Engine *engine) {
     const Settings *settings = &engine->settings;
     if (engine->devices_started || settings->backend == BACKEND_CPU)
@@ -125,6 +141,7 @@ static void start_devices(Engine *engine) {
         for (int i = 0; i < count; i++)
             ordinals[i] = i;
     }
+    count = engine->allies ? divide_devices(engine, ordinals, count) : count;
     for (int i = 0; i < count; i++) {
         DeviceConfig config = {.ordinal = ordinals[i],
                                .table_bytes = (size_t)settings->gpu_hash_megabytes * MEGABYTE,
@@ -138,8 +155,9 @@ static void start_devices(Engine *engine) {
     }
 }
 
-static bool devices_differ(const Settings *a, const Settings *b) {
-    return (a->backend == BACKEND_CPU) != (b->backend == BACKEND_CPU) ||
+static bool devices_differ(const Engine *engine, const Settings *a, const Settings *b) {
+    return (engine->allies && (a->backend == BACKEND_AUTO) != (b->backend == BACKEND_AUTO)) ||
+           (a->backend == BACKEND_CPU) != (b->backend == BACKEND_CPU) ||
            a->gpu_hash_megabytes != b->gpu_hash_megabytes ||
            strcmp(a->gpu_devices, b->gpu_devices) != 0 ||
            memcmp(&a->gpu_shape, &b->gpu_shape, sizeof a->gpu_shape) != 0;
@@ -193,7 +211,7 @@ static void configure_devices(Engine *engine, Settings *wanted) {
         refuse(engine, &problem, "the same GPUs stay");
         memcpy(wanted->gpu_devices, engine->settings.gpu_devices, sizeof wanted->gpu_devices);
     }
-    if (devices_differ(wanted, &engine->settings))
+    if (devices_differ(engine, wanted, &engine->settings))
         close_devices(engine);
 }
 
@@ -229,7 +247,10 @@ void engine_configure(Engine *engine, Settings *settings) {
     configure_network(engine, settings);
     configure_devices(engine, settings);
     configure_tablebases(engine, settings);
-    configure_cache(engine, settings);
+    if (!engine->allies || engine->allies->leads)
+        configure_cache(engine, settings);
+    if (engine->allies)
+        engine->allies->configure(engine->allies->context, settings);
     settings->reread_network = settings->reread_tablebases = settings->reread_cache = false;
     engine->settings = *settings;
 }
@@ -260,6 +281,10 @@ Engine *engine_create(const Callbacks *callbacks, const DeviceDriver *driver, Pr
     return NULL;
 }
 
+void engine_join(Engine *engine, const Allies *allies) {
+    engine->allies = allies;
+}
+
 void engine_destroy(Engine *engine) {
     if (!engine)
         return;
@@ -280,13 +305,17 @@ void engine_prepare(Engine *engine) {
     start_devices(engine);
     if (!engine->table_is_resident && engine->memory_is_blank)
         clear_host_memory(engine); // the system hands out pages on first use, which is slow
+    if (engine->allies)
+        engine->allies->prepare(engine->allies->context, engine_network_checksum(engine));
     for (int i = 0; i < engine->crew.link_count; i++)
         link_await_open(engine->crew.links[i], DEVICE_PATIENCE);
-    relay_device_notices(&engine->crew, &engine->callbacks);
+    relay_notices(&engine->crew, engine->allies, &engine->callbacks);
 }
 
 void engine_forget(Engine *engine) {
     engine_wait(engine);
+    if (engine->allies)
+        engine->allies->forget(engine->allies->context);
     if (!engine->memory_is_blank)
         clear_host_memory(engine);
     memory_forget(engine->memory);
@@ -307,7 +336,8 @@ void engine_search(Engine *engine, const Game *game, const Limits *limits) {
                               .exchange_depth = settings->gpu_shape.exchange_depth,
                               .overhead = settings->overhead_milliseconds * MILLISECOND,
                               .handicap = handicap_for_level(level),
-                              .recaller = memory_recaller(engine->memory)};
+                              .recaller = memory_recaller(engine->memory),
+                              .allies = engine->allies};
     engine->memory_is_blank = false;
     session_start(engine->session, game, limits, &options);
 }
@@ -326,6 +356,10 @@ bool engine_wait_until(Engine *engine, Microseconds deadline) {
 }
 void engine_wait(Engine *engine) {
     pool_wait(engine->crew.pool);
+}
+
+uint32_t engine_network_checksum(const Engine *engine) {
+    return engine->crew.network.checksum;
 }
 
 Evaluation engine_evaluate(const Engine *engine, const Board *board) {

@@ -2,6 +2,7 @@
 // Call these functions from one thread, and not from inside a callback.
 #pragma once
 
+#include "engine/search/allies.h"
 #include "engine/search/device.h"
 #include "engine/search/handicap.h"
 #include "engine/search/request.h"
@@ -14,7 +15,7 @@ enum { BACKEND_AUTO, BACKEND_CPU, BACKEND_GPU, BACKEND_HYBRID };
 enum { SETTING_TEXT_SIZE = 4096 };
 
 // Start from engine_default_settings(): later releases may add fields.
-typedef struct {
+typedef struct Settings {
     int backend;
     int threads;
     int hash_megabytes, gpu_hash_megabytes;
@@ -31,9 +32,10 @@ typedef struct {
     bool tablebase_fifty_move_rule;
     // Read the files again, though their paths are the same. engine_configure() clears both.
     bool reread_network, reread_tablebases;
-    char cache_path[SETTING_TEXT_SIZE]; // empty for a cache in memory
-    int cache_limit_megabytes;          // 0 leaves the cache's own limit
-    bool reread_cache;                  // like the two above
+    char cache_path[SETTING_TEXT_SIZE];                 // empty for a cache in memory
+    int cache_limit_megabytes;                          // 0 leaves the cache's own limit
+    bool reread_cache;                                  // like the two above
+    int cluster_topology, cluster_megabytes_per_second; // only for allies
 } Settings;
 
 typedef struct Engine Engine;
@@ -42,6 +44,8 @@ Settings engine_default_settings(void);
 
 // Starts with the default settings. Returns null, with the cause, if even those cannot be met.
 Engine *engine_create(const Callbacks *callbacks, const DeviceDriver *driver, Problem *problem);
+// From then on it searches together with other processes. Call it before all else.
+void engine_join(Engine *engine, const Allies *allies);
 // Stops any search first.
 void engine_destroy(Engine *engine);
 
@@ -61,6 +65,8 @@ bool engine_is_searching(Engine *engine);
 // Returns false if the search is still running at the deadline.
 bool engine_wait_until(Engine *engine, Microseconds deadline);
 void engine_wait(Engine *engine);
+
+uint32_t engine_network_checksum(const Engine *engine);
 
 typedef struct {
     int raw;        // in the network's units

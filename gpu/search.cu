@@ -150,7 +150,9 @@ static bool begin_search(void *handle, const Job *job, bool forget, Problem *pro
         CUDA_TRY(cudaMemsetAsync(memory->histories, 0, history_count(memory) * sizeof(Histories),
                                  stream));
     }
-    memory->table.age = (memory->table.age + 1) % TABLE_AGES;
+    // The attempts of one search must not make each other's entries look old.
+    if (!job->attempt || job->game.ply != device->staged_job->game.ply)
+        memory->table.age = (memory->table.age + 1) % TABLE_AGES;
     *device->staged_job = *job;
     CUDA_TRY(cudaMemcpyAsync(&memory->team->root.job, device->staged_job, sizeof(Job),
                              cudaMemcpyHostToDevice, stream));

@@ -38,7 +38,7 @@ MISHAP := $(if $(filter 1,$(CUDA)),$(TEST_BUILD)/glissade-mishap)
 SUPPORT := $(TEST_BUILD)/support.a
 WARP_SCENES := $(TEST_BUILD)/support/scenes_on_a_warp.o
 
-test-programs: $(EXE) $(SIMULATED) $(MISHAP) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
+test-programs: all $(SIMULATED) $(MISHAP) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 
 # Test code takes longer to optimise than to run.
 $(TEST_BUILD)/%.o: private COMPILE += -O1
@@ -51,6 +51,9 @@ $(SUPPORT): $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_main.c %/scenes.c,$(wildc
 	rm -f $@ && $(AR) rcs $@ $^
 
 $(TEST_BUILD)/test_warp: $(TEST_BUILD)/support/scenes.o $(WARP_SCENES)
+
+$(TEST_BUILD)/test_cube: $(BUILD)/cluster/cube.o
+$(TEST_BUILD)/test_ledger: $(BUILD)/cluster/ledger.o
 
 $(ALL_UNIT_TESTS:%=$(TEST_BUILD)/%): $(TEST_BUILD)/%: $(TEST_BUILD)/unit/%.o $(ENGINE_OBJECTS) $(SUPPORT)
 	$(LINK) $(filter %.o,$^) $(SUPPORT) $(LIBRARIES) -lcmocka -o $@
@@ -71,20 +74,22 @@ check-unit: $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 	@failed=; for program in $^; do echo "$$program"; $$program || failed="$$failed $$program"; done; \
 		test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
-check-python: $(EXE) $(SIMULATED) $(MISHAP)
+check-python: all $(SIMULATED) $(MISHAP)
 	GLISSADE=$(abspath $(EXE)) GLISSADE_SIMULATED=$(abspath $(SIMULATED)) \
 		GLISSADE_MISHAP=$(abspath $(MISHAP)) GLISSADE_SHARED=$(abspath $(SHARED)) \
+		GLISSADE_CLUSTER_PROGRAM=$(abspath $(CLUSTER_EXE)) \
 		GLISSADE_SANITIZED=$(if $(SANITIZE),1,0) $(PYTHON) -m pytest -q $(PYTEST_FLAGS)
 
 RUN_CASES = $(PYTHON) $(SHARED)/uci/run_cases.py $(SHARED)/uci/cases.jsonl
 
-check-uci-cases: $(EXE) $(SIMULATED)
+check-uci-cases: all $(SIMULATED)
 ifeq ($(wildcard $(SHARED)/uci/run_cases.py),)
 	@echo "Skipped the UCI cases: $(SHARED)/uci is not there."
 else
 	@printf 'UCI cases, cpu: ' && $(RUN_CASES) $(abspath $(EXE)) --backend cpu
 	@printf 'UCI cases, simulated gpu: ' && $(RUN_CASES) $(abspath $(SIMULATED)) --backend gpu
 	@printf 'UCI cases, simulated hybrid: ' && $(RUN_CASES) $(abspath $(SIMULATED)) --backend hybrid
+	@$(if $(CLUSTER_EXE),printf 'UCI cases on 3 ranks: ' && $(RUN_CASES) $(abspath $(CLUSTER_EXE)) -n 3)
 endif
 
 # ---- Other builds
@@ -116,13 +121,14 @@ test-neon:
 
 # ---- Lint
 
-C_FILES = $(shell find engine gpu uci tests $(wildcard cluster) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+C_FILES = $(shell find engine gpu uci tests cluster -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 # Headers are checked where they are included. clang-tidy cannot parse the CUDA toolkit's headers,
 # so for .cu files nvcc's own warnings serve.
-TIDY_TARGETS := $(addprefix tidy/,$(wildcard engine/*.c engine/*/*.c gpu/*.c uci/*.c uci/*/*.c tests/*/*.c))
+TIDY_TARGETS := $(addprefix tidy/,$(wildcard engine/*.c engine/*/*.c gpu/*.c uci/*.c uci/*/*.c \
+	cluster/*.c tests/*/*.c))
 # The default, 225000, takes minutes on the inlined search.
 ANALYZER_STEPS ?= 20000
-TIDY = clang-tidy --quiet $(1) -- $(SOURCE_FLAGS) $(WARNINGS) -fno-caret-diagnostics \
+TIDY = clang-tidy --quiet $(1) -- $(SOURCE_FLAGS) $(MPI_FLAGS) $(WARNINGS) -fno-caret-diagnostics \
 	-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 
 lint:

@@ -42,6 +42,8 @@ find_missing() {
         ;;
     test)
         has_header cmocka.h || required+=(libcmocka-dev)
+        has_program mpicc && has_program mpirun || optional+=(libopenmpi-dev openmpi-bin)
+        has_program ip || optional+=(iproute2)
         has_program chromium || optional+=(chromium)
         want_modules_of requirements.txt
         ;;

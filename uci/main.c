@@ -1,11 +1,10 @@
 #include <errno.h>
-#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "gpu/gpu.h"
 #include "uci/commands/command.h"
-#include "uci/options.h"
-#include "uci/protocol.h"
+#include "uci/commands/uci.h"
 
 static const struct {
     const char *name;
@@ -32,34 +31,6 @@ static const char DESCRIPTION[] =
     "  eval       print the network's output for positions\n"
     "  selfplay   make training data, or compare two networks";
 
-static bool speak_uci(int argc, char **argv, Problem *problem) {
-    const char *backend = "auto";
-    int64_t threads = 1;
-    bool version = false;
-    const Flag flags[] = {
-        {"backend", "B", "preset Backend: auto, cpu, gpu or hybrid", .text = &backend},
-        {"threads", "N", "preset Threads", .number = &threads, .least = 1, .most = MAX_THREADS},
-        {"version", NULL, "print the version", .is_set = &version},
-        {0}};
-    if (!read_flags(argc, argv,
-                    &(Usage){"[FLAGS]\n       glissade COMMAND ...", DESCRIPTION, flags, 0}, NULL,
-                    problem))
-        return false;
-    if (version)
-        return puts(ENGINE_NAME " " ENGINE_VERSION) >= 0;
-    Settings presets = engine_default_settings();
-    presets.threads = (int)threads;
-    presets.backend = backend_named((Word){backend, (int)strlen(backend)});
-    if (presets.backend < 0)
-        return fail(problem, "--backend is auto, cpu, gpu or hybrid, not '%s'", backend);
-    LineReader input;
-    if (!lines_open(&input, "-", problem))
-        return false;
-    signal(SIGPIPE, SIG_IGN); // a GUI that has gone shows as the end of the input
-    bool talked = uci_converse(&input, stdout, &presets, gpu_driver(), problem);
-    return lines_close(&input, problem) && talked;
-}
-
 static bool run(int argc, char **argv, Problem *problem) {
     for (size_t i = 0; argc > 1 && i < sizeof COMMANDS / sizeof COMMANDS[0]; i++) {
         if (strcmp(argv[1], COMMANDS[i].name) != 0)
@@ -69,7 +40,8 @@ static bool run(int argc, char **argv, Problem *problem) {
         return done && (written || fail(problem, "cannot write the output: %s", strerror(errno)));
     }
     int named = argc > 1 && strcmp(argv[1], "uci") == 0; // as some GUIs start an engine
-    return speak_uci(argc - named, argv + named, problem);
+    Settings presets = engine_default_settings();
+    return speak_uci(argc - named, argv + named, DESCRIPTION, &presets, NULL, problem);
 }
 
 int main(int argc, char **argv) {

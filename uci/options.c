@@ -5,7 +5,7 @@
 #include "engine/cache/store.h"
 #include "engine/parallel.h"
 
-enum { SPIN, CHECK, BUTTON, TEXT, BACKEND_CHOICE };
+enum { SPIN, CHECK, BUTTON, TEXT, CHOICE };
 enum {
     MAX_HASH_MEGABYTES = 1 << 25,
     MAX_GPU_HASH_MEGABYTES = 1 << 20,
@@ -19,12 +19,21 @@ typedef struct {
     size_t offset; // in Options
     int type;
     int least, most;
+    const char *const *choices; // up to a null
+    bool needs_cluster;
 } Option;
 
 #define FIELD(member) offsetof(Options, member)
 
+static const char *const BACKENDS[] = {[BACKEND_AUTO] = "auto",
+                                       [BACKEND_CPU] = "cpu",
+                                       [BACKEND_GPU] = "gpu",
+                                       [BACKEND_HYBRID] = "hybrid",
+                                       NULL};
+static const char *const TOPOLOGIES[] = {"hypercube", "twisted", NULL};
+
 static const Option OPTIONS[] = {
-    {"Backend", FIELD(engine.backend), BACKEND_CHOICE, 0, 0},
+    {"Backend", FIELD(engine.backend), CHOICE, .choices = BACKENDS},
     {"GpuDevices", FIELD(engine.gpu_devices), TEXT, 0, 0},
     {"GpuHash", FIELD(engine.gpu_hash_megabytes), SPIN, 1, MAX_GPU_HASH_MEGABYTES},
     {"GpuWarps", FIELD(engine.gpu_shape.warps_per_processor), SPIN, MIN_TEAM_WARPS, MAX_TEAM_WARPS},
@@ -45,20 +54,39 @@ static const Option OPTIONS[] = {
     {"EvalFile", FIELD(engine.network_path), TEXT, 0, 0},
     {"CacheFile", FIELD(engine.cache_path), TEXT, 0, 0},
     {"CacheLimit", FIELD(engine.cache_limit_megabytes), SPIN, 0, MAX_LIMIT_MEGABYTES},
+    {"ClusterTopology", FIELD(engine.cluster_topology), CHOICE, .choices = TOPOLOGIES,
+     .needs_cluster = true},
+    {"ClusterBandwidth", FIELD(engine.cluster_megabytes_per_second), SPIN, 0,
+     MAX_CLUSTER_MEGABYTES_PER_SECOND, .needs_cluster = true},
     {"Debug Log File", FIELD(log_path), TEXT, 0, 0},
 };
 static const Option *const OPTIONS_END = OPTIONS + sizeof OPTIONS / sizeof OPTIONS[0];
 
-static const char *const BACKENDS[] = {[BACKEND_AUTO] = "auto",
-                                       [BACKEND_CPU] = "cpu",
-                                       [BACKEND_GPU] = "gpu",
-                                       [BACKEND_HYBRID] = "hybrid"};
+static int choice_named(const char *const *choices, Word name) {
+    for (int i = 0; choices[i]; i++)
+        if (word_is(name, choices[i]))
+            return i;
+    return -1;
+}
 
 int backend_named(Word name) {
-    for (int backend = BACKEND_AUTO; backend <= BACKEND_HYBRID; backend++)
-        if (word_is(name, BACKENDS[backend]))
-            return backend;
-    return -1;
+    return choice_named(BACKENDS, name);
+}
+
+int topology_named(Word name) {
+    return choice_named(TOPOLOGIES, name);
+}
+
+typedef struct {
+    char text[80];
+} ChoiceList;
+
+static ChoiceList list_choices(const Option *option, const char *between, const char *before_last) {
+    ChoiceList list;
+    char *end = stpcpy(list.text, option->choices[0]);
+    for (const char *const *choice = option->choices + 1; *choice; choice++)
+        end = stpcpy(stpcpy(end, choice[1] ? between : before_last), *choice);
+    return list;
 }
 
 static void announce(const Option *option, const void *field, Console *console) {
@@ -78,14 +106,15 @@ static void announce(const Option *option, const void *field, Console *console) 
             *(const char *)field ? (const char *)field : EMPTY_TEXT);
         break;
     default:
-        say(console, "option name %s type combo default %s var auto var cpu var gpu var hybrid",
-            name, BACKENDS[*(const int *)field]);
+        say(console, "option name %s type combo default %s var %s", name,
+            option->choices[*(const int *)field], list_choices(option, " var ", " var ").text);
     }
 }
 
 void options_announce(const Options *defaults, Console *console) {
     for (const Option *option = OPTIONS; option < OPTIONS_END; option++)
-        announce(option, (const char *)defaults + option->offset, console);
+        if (defaults->in_cluster || !option->needs_cluster)
+            announce(option, (const char *)defaults + option->offset, console);
 }
 
 // Ignores letter case and spaces, so that "MoveOverhead" is found too.
@@ -147,10 +176,10 @@ static bool set_value(const Option *option, void *field, Word value, Problem *pr
     case TEXT: return set_text(option, field, value, problem);
     case BUTTON: *(bool *)field = true; return true;
     default:
-        if (backend_named(value) < 0)
-            return fail(problem, "%s is auto, cpu, gpu or hybrid, not '%.*s'", option->name,
-                        SHOW_WORD(value));
-        *(int *)field = backend_named(value);
+        if (choice_named(option->choices, value) < 0)
+            return fail(problem, "%s is %s, not '%.*s'", option->name,
+                        list_choices(option, ", ", " or ").text, SHOW_WORD(value));
+        *(int *)field = choice_named(option->choices, value);
         return true;
     }
 }
@@ -164,7 +193,7 @@ bool options_set(Options *options, const char *text, Problem *problem) {
         word = take_word(&text);
     Word name = trimmed(name_start, word.text), value = trimmed(text, text + strlen(text));
     for (const Option *option = OPTIONS; option < OPTIONS_END; option++) {
-        if (!has_name(option, name))
+        if (!has_name(option, name) || (option->needs_cluster && !options->in_cluster))
             continue;
         options->engine.reread_network |= option->offset == FIELD(engine.network_path);
         options->engine.reread_tablebases |= option->offset == FIELD(engine.tablebase_paths);

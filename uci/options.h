@@ -5,8 +5,11 @@
 #include "engine/engine.h"
 #include "uci/console.h"
 
+enum { MAX_CLUSTER_MEGABYTES_PER_SECOND = 100000 };
+
 typedef struct {
     Settings engine;
+    bool in_cluster; // which has options of its own
     bool ponder, chess960, show_chances;
     bool clear_hash; // pressed, and not yet acted on
     char log_path[SETTING_TEXT_SIZE];
@@ -20,3 +23,5 @@ bool options_set(Options *options, const char *text, Problem *problem);
 
 // A BACKEND_ value, or -1.
 int backend_named(Word name);
+// 0 for the hypercube, 1 for the twisted cube, or -1.
+int topology_named(Word name);

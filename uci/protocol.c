@@ -264,8 +264,9 @@ static void converse(Uci *uci, LineReader *input) {
 }
 
 bool uci_converse(LineReader *input, FILE *output, const Settings *presets,
-                  const DeviceDriver *driver, Problem *problem) {
+                  const DeviceDriver *driver, const Allies *allies, Problem *problem) {
     Uci uci = {.defaults.engine = *presets, .options.engine = *presets, .options_changed = true};
+    uci.defaults.in_cluster = uci.options.in_cluster = allies != NULL;
     console_init(&uci.console, output);
     Callbacks callbacks = console_callbacks(&uci.console);
     if (divider_init(&uci.divider, &uci.console))
@@ -273,8 +274,10 @@ bool uci_converse(LineReader *input, FILE *output, const Settings *presets,
     else
         fail(problem, "the system allows no more threads");
     bool started = uci.engine != NULL;
-    if (started)
+    if (started) {
+        engine_join(uci.engine, allies);
         converse(&uci, input);
+    }
     engine_destroy(uci.engine);
     divider_destroy(&uci.divider);
     console_destroy(&uci.console);

@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "uci/lines.h"
 
-// Talks until `quit` or the end of the input. `presets` are the options' defaults.
+// Talks until `quit` or the end of the input. `presets` are the options' defaults. `allies`
+// may be null.
 bool uci_converse(LineReader *input, FILE *output, const Settings *presets,
-                  const DeviceDriver *driver, Problem *problem);
+                  const DeviceDriver *driver, const Allies *allies, Problem *problem);

@@ -93,12 +93,12 @@ INLINE void hand_in(const Searcher *searcher, bool finished) {
     int bound = score <= window.alpha  ? BOUND_UPPER
                 : score >= window.beta ? BOUND_LOWER
                                        : BOUND_EXACT;
-    bool completes = finished && bound == BOUND_EXACT;
+    bool completes = finished && (bound == BOUND_EXACT || root->job.attempt);
     bool current = window.depth == slot->finished + 1;
     bool several_lines = root->job.line_count > 1;
 
     // Guesses from ahead, and half-finished lines that others would be compared with, are not kept.
-    if (completes || (current && !several_lines)) {
+    if (completes || (current && !several_lines && !root->job.attempt)) {
         record_line(searcher, &slot->line, score, bound);
         if (!completes)
             shared_store32(&root->news, root->news + 1);

@@ -321,7 +321,7 @@ void link_forget(Link *link) {
 void link_begin_search(Link *link, const LinkedSearch *search) {
     monitor_enter(&link->monitor);
     link->search = *search;
-    link->from_host = shared_load32(search->traffic.written);
+    link->from_host = search->read_from;
     link->search_number++;
     link->status.nodes = link->status.root_move = 0;
     link->status.heard_at = time_now();

@@ -12,6 +12,7 @@ typedef struct {
     const Job *job;
     Table table;
     RingWriter traffic; // entries on their way to all devices
+    uint32_t read_from; // the first of them that is wanted
     bool relay;         // pass this device's entries on to the others
     void (*offer)(void *context, const Progress *progress, int source);
     void *context;

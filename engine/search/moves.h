@@ -10,12 +10,15 @@ INLINE bool needs_threats(const Frame *frame) {
            (king_attacks((int)frame->checks.king) & side_pieces(board, !board->side));
 }
 
-INLINE int list_root_moves(const Searcher *searcher, ListedMove *list) {
+INLINE int list_root_moves(const Searcher *searcher, Frame *frame, ListedMove *list) {
     const Job *job = &root_of(searcher)->job;
-    int count = searcher->slot == job->line_count - 1 ? job->move_count - searcher->slot : 1;
+    bool takes_the_rest = searcher->slot == job->line_count - 1 && !job->attempt;
+    int first = searcher->slot + job->attempt_place,
+        count = takes_the_rest ? job->move_count - first : 1;
+    frame->rank = (uint16_t)job->attempt_place;
     lanes_sync();
     FOR_LANES (i, count)
-        list[i] = (Move)shared_load16((const int16_t *)&job->moves[searcher->slot + i]);
+        list[i] = (Move)shared_load16((const int16_t *)&job->moves[first + i]);
     lanes_sync();
     return count;
 }
@@ -35,7 +38,7 @@ INLINE int step_generate(Searcher *searcher, Frame *frame) {
             return STEP_PLAY;
         }
     }
-    int count = RARELY(searcher->ply == 0) ? list_root_moves(searcher, list)
+    int count = RARELY(searcher->ply == 0) ? list_root_moves(searcher, frame, list)
                                            : generate_moves(&frame->board, frame->checks,
                                                             frame->threats, noisy_only, list);
     if (count == 0 && !noisy_only)
@@ -155,7 +158,8 @@ INLINE void skip_later_quiets(const Searcher *searcher, Frame *frame) {
 INLINE int step_pick(const Searcher *searcher, Frame *frame) {
     if (frame->move_count < 0)
         return STEP_GENERATE;
-    frame->spread = should_spread(searcher, frame) && frame->move_count <= MAX_SHARED_MOVES;
+    frame->spread = should_spread(searcher, frame) && frame->move_count > 1 &&
+                    frame->move_count <= MAX_SHARED_MOVES;
     ListedMove listed;
     if (frame->spread) {
         listed = pick_least_busy(searcher, frame);

@@ -31,6 +31,10 @@ typedef struct {
     // a score to expect of each slot. Otherwise these are 0.
     int skipped_depth;
     int16_t expected_scores[MAX_LINES];
+    // A job may be one attempt at one move, which ends with whatever bound it finds. Otherwise
+    // these are 0.
+    uint64_t attempt;  // a Window
+    int attempt_place; // of that move; it is reduced as a move so late in the order would be
 } Job;
 
 // One attempt at one iteration. It is one word, so that a searcher can see at a glance, with no
@@ -98,7 +102,8 @@ INLINE void widen_window(Slot *slot, Window window, int score) {
 // Readies the root for the job that it holds.
 INLINE void root_start(Root *root) {
     root->lock = root->news = 0;
-    root->depth = (uint32_t)root->job.skipped_depth;
+    const Job *job = &root->job;
+    root->depth = (uint32_t)(job->attempt ? job->depth_limit - 1 : job->skipped_depth);
     for (int i = 0; i < root->job.line_count; i++) {
         Slot *slot = &root->slots[i];
         slot->finished = root->depth;
@@ -110,6 +115,8 @@ INLINE void root_start(Root *root) {
         slot->line.bound = BOUND_NONE;
         open_windows(slot);
     }
+    if (job->attempt)
+        root->slots[0].windows[job->depth_limit % OPEN_DEPTHS] = job->attempt;
 }
 
 INLINE void swap_moves(Move *a, Move *b) {

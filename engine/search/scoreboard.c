@@ -4,8 +4,16 @@
 
 enum { NO_SOURCE = -1 };
 
+static size_t used_bytes(const Progress *progress) {
+    return offsetof(Progress, lines) + (size_t)progress->line_count * sizeof(Line);
+}
+
 void progress_assign(Progress *to, const Progress *from) {
-    memcpy(to, from, offsetof(Progress, lines) + (size_t)from->line_count * sizeof(Line));
+    memcpy(to, from, used_bytes(from));
+}
+
+bool progress_equals(const Progress *a, const Progress *b) {
+    return memcmp(a, b, used_bytes(a)) == 0;
 }
 
 void scoreboard_start(Scoreboard *scoreboard, const Job *job) {

@@ -16,5 +16,6 @@ void scoreboard_start(Scoreboard *scoreboard, const Job *job);
 // Keeps the progress if it is the best known.
 void scoreboard_offer(Scoreboard *scoreboard, const Progress *progress, int source);
 
-// Copies only the lines in use.
+// These two look only at the lines in use.
 void progress_assign(Progress *to, const Progress *from);
+bool progress_equals(const Progress *a, const Progress *b);

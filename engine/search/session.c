@@ -2,12 +2,9 @@
 
 #include <stdlib.h>
 
-#include "engine/search/cpu_code.h"
-
-enum { NODES_PER_TURN = 512 }; // between two looks at the clock
 enum { FIRST_MOVE_NODES = 10000 };
 enum { TABLEBASE_REACH = 8 }; // captures from the root to the largest table
-enum { RESUMED_MAXIMUM_OVER_TARGET = 2, SEEDS_AHEAD = 16 };
+enum { RESUMED_MAXIMUM_OVER_TARGET = 2 };
 enum { DEPTH_PER_MATE_MOVE = 4, MATE_DEPTH_SLACK = 8 };
 
 #define TIME_PER_MATE_MOVE (4 * SECOND)
@@ -15,12 +12,14 @@ enum { DEPTH_PER_MATE_MOVE = 4, MATE_DEPTH_SLACK = 8 };
 #define MAX_STALL (200 * MILLISECOND) // of all devices, before the CPU stands in
 #define MIN_STALL (2 * MILLISECOND)
 #define DETAIL_DELAY (2 * SECOND) // before bounds and current moves are shown
+// Most of the allies' jobs are over sooner than a sleeping thread or a device could start on them.
+#define CALL_DELAY ((Microseconds)300)
 #define CURRENT_MOVE_INTERVAL (100 * MILLISECOND)
 
 struct Session {
     Crew *crew;
     const Callbacks *callbacks;
-    const CpuCode *code;
+    Shift shift;
 
     // Fixed while a search runs.
     Limits limits;
@@ -28,8 +27,6 @@ struct Session {
     Job job;
     RootRanking ranking;
     bool ranked, near_tablebases;
-    TablebaseProbe tablebase;
-    int link_count;     // devices in use
     bool host_searches; // the first thread, even beside working devices
 
     // The conductor's own.
@@ -41,17 +38,14 @@ struct Session {
     int deepest;
     bool resumed; // the scoreboard began with an earlier search's lines
 
-    // Atomic.
-    uint32_t stop, running, pondering;
-    uint64_t deadline;              // by time_now()
-    uint64_t nodes, tablebase_hits; // of the CPU threads
+    // With allies, the shift's scoreboard is of one job among many.
+    Scoreboard joint;
+    Advice advice;
+    Progress result;
+    Microseconds assigned_at;
 
-    Monitor monitor; // wakes the conductor, and guards the next two
-    Scoreboard scoreboard;
-    bool released; // the caller has said stop
-
-    Monitor helpers; // wakes the helpers, and guards the next
-    bool helpers_wanted;
+    uint32_t running, pondering; // atomic
+    bool released;               // the caller has said stop; inside the shift's monitor
 };
 
 Limits limits_none(void) {
@@ -66,125 +60,41 @@ static void notify(const Callbacks *callbacks, const char *text) {
         callbacks->notice(callbacks->context, text);
 }
 
-void relay_device_notices(const Crew *crew, const Callbacks *callbacks) {
+void relay_notices(const Crew *crew, const Allies *allies, const Callbacks *callbacks) {
     Problem notice;
     for (int i = 0; i < crew->link_count; i++)
         if (link_take_notice(crew->links[i], &notice))
             notify(callbacks, notice.text);
-}
-
-// ---- Searching, on any thread
-
-static bool is_stopped(const Session *session) {
-    return acquire_word(&session->stop);
+    while (allies && allies->take_notice(allies->context, &notice))
+        notify(callbacks, notice.text);
 }
 
 static bool is_pondering(const Session *session) {
     return acquire_word(&session->pondering);
 }
 
-static void offer_progress(void *context, const Progress *progress, int source) {
-    Session *session = context;
-    monitor_enter(&session->monitor);
-    scoreboard_offer(&session->scoreboard, progress, source);
-    monitor_notify(&session->monitor);
-    monitor_leave(&session->monitor);
+static bool follows_allies(const Session *session) {
+    return session->options.allies && !session->options.allies->leads;
 }
 
-static RingWriter traffic_of(Crew *crew) {
-    return (RingWriter){crew->traffic, &crew->traffic_written};
+static uint64_t own_nodes(const Session *session) {
+    return shared_load64(&session->shift.nodes) + shift_devices(&session->shift).nodes;
 }
 
-static void start_worker(const Session *session, int thread) {
-    Crew *crew = session->crew;
-    Searcher *searcher = &crew->workers[thread]->searcher;
-    searcher->network = crew->network.network;
-    searcher->table = crew->table;
-    searcher->tablebase = session->tablebase;
-    searcher->outbox = traffic_of(crew);
-    searcher->export_depth = session->link_count > 0 ? session->options.exchange_depth : NO_EXPORT;
-    searcher->id = thread;
-    searcher->root->job = session->job;
-    root_start(searcher->root);
-    searcher_start(searcher);
-}
-
-// Searches a few hundred nodes. Returns false once this thread has finished the job.
-static bool take_turn(Session *session, int thread) {
-    Searcher *searcher = &session->crew->workers[thread]->searcher;
-    uint64_t nodes = searcher->nodes, hits = searcher->tablebase_hits,
-             spent = shared_load64(&session->nodes);
-    uint64_t left = session->limits.nodes > spent ? session->limits.nodes - spent : 0;
-    uint32_t news = searcher->root->news;
-    // The first iteration is always finished: without it the move would be arbitrary.
-    uint64_t turn = left < NODES_PER_TURN && searcher->root->depth > 0 ? left : NODES_PER_TURN;
-    bool unfinished = session->code->advance(searcher, nodes + turn);
-    shared_add64(&session->nodes, searcher->nodes - nodes);
-    if (searcher->tablebase_hits != hits)
-        shared_add64(&session->tablebase_hits, searcher->tablebase_hits - hits);
-    if (searcher->root->news != news) {
-        Progress progress;
-        copy_progress(&progress, searcher->root);
-        offer_progress(session, &progress, thread);
-    }
-    return unfinished;
-}
-
-static void call_helpers(Session *session) {
-    monitor_enter(&session->helpers);
-    if (!session->helpers_wanted)
-        monitor_notify(&session->helpers);
-    session->helpers_wanted = true;
-    monitor_leave(&session->helpers);
-}
-
-// Helpers watch the deadline too. With more threads than cores, that makes way for the conductor.
-static void help(Session *session, int thread) {
-    monitor_enter(&session->helpers);
-    while (!session->helpers_wanted)
-        monitor_wait(&session->helpers);
-    monitor_leave(&session->helpers);
-    if (is_stopped(session))
-        return;
-    start_worker(session, thread);
-    while (!is_stopped(session) && time_now() < (Microseconds)shared_load64(&session->deadline) &&
-           take_turn(session, thread)) {
-    }
+static uint64_t all_nodes(const Session *session) {
+    return own_nodes(session) + session->advice.nodes;
 }
 
 // ---- Reporting
 
-typedef struct {
-    uint64_t nodes;
-    int fullness;
-    uint32_t root_move;
-    bool any_alive, any_opening;
-    Microseconds heard_at;
-} DeviceSummary;
-
-static DeviceSummary summarise_devices(const Session *session) {
-    DeviceSummary summary = {0};
-    for (int i = 0; i < session->link_count; i++) {
-        LinkStatus status = link_status(session->crew->links[i]);
-        summary.nodes += status.nodes;
-        if (status.state == LINK_FAILED)
-            continue;
-        summary.any_alive = true;
-        summary.any_opening |= status.state == LINK_OPENING;
-        summary.fullness = max_int(summary.fullness, status.fullness);
-        summary.root_move = status.root_move;
-        summary.heard_at = status.heard_at > summary.heard_at ? status.heard_at : summary.heard_at;
-    }
-    return summary;
-}
-
 static void show_lines(Session *session) {
     const Callbacks *callbacks = session->callbacks;
-    DeviceSummary devices = summarise_devices(session);
+    DeviceSummary devices = shift_devices(&session->shift);
     bool device_table = session->options.devices_alone && devices.any_alive;
     LineReport report = {.finished_depth = session->deepest,
-                         .nodes = shared_load64(&session->nodes) + devices.nodes,
-                         .tablebase_hits = shared_load64(&session->tablebase_hits),
+                         .nodes = all_nodes(session),
+                         .tablebase_hits = shared_load64(&session->shift.tablebase_hits) +
+                                           session->advice.tablebase_hits,
                          .elapsed = time_now() - session->limits.started,
                          .fullness = device_table ? devices.fullness
                                                   : table_fullness(&session->crew->table)};
@@ -203,9 +113,10 @@ static void show_current_move(Session *session, bool host_is_searching, Microsec
         now - session->current_move_shown_at < CURRENT_MOVE_INTERVAL)
         return;
     session->current_move_shown_at = now;
-    relay_device_notices(session->crew, session->callbacks);
-    uint32_t current = host_is_searching ? root_move_in_hand(&session->crew->workers[0]->searcher)
-                                         : summarise_devices(session).root_move;
+    relay_notices(session->crew, session->options.allies, session->callbacks);
+    uint32_t current = session->shift.plan.allies ? session->advice.root_move
+                       : host_is_searching ? root_move_in_hand(&session->crew->workers[0]->searcher)
+                                           : shift_devices(&session->shift).root_move;
     if (current && current != session->current_move_shown && session->callbacks->current_move)
         session->callbacks->current_move(session->callbacks->context,
                                          max_int(session->shown.depth, session->job.skipped_depth) +
@@ -216,13 +127,15 @@ static void show_current_move(Session *session, bool host_is_searching, Microsec
 
 // Copies the scoreboard, and returns whether it has changed.
 static bool read_scoreboard(Session *session) {
-    monitor_enter(&session->monitor);
-    bool changed = session->scoreboard.changes != session->changes_seen;
-    session->changes_seen = session->scoreboard.changes;
-    session->deepest = session->scoreboard.deepest;
+    const Scoreboard *scoreboard =
+        session->shift.plan.allies ? &session->joint : &session->shift.scoreboard;
+    monitor_enter(&session->shift.monitor);
+    bool changed = scoreboard->changes != session->changes_seen;
+    session->changes_seen = scoreboard->changes;
+    session->deepest = scoreboard->deepest;
     if (changed)
-        progress_assign(&session->shown, &session->scoreboard.best);
-    monitor_leave(&session->monitor);
+        progress_assign(&session->shown, &scoreboard->best);
+    monitor_leave(&session->shift.monitor);
     if (changed && session->ranked)
         apply_ranking(&session->shown, &session->ranking);
     for (int i = 0; changed && session->resumed && i < session->shown.line_count; i++) {
@@ -237,12 +150,13 @@ static bool read_scoreboard(Session *session) {
 
 static bool is_ordinary(const Session *session) {
     return session->job.move_count > 0 && session->limits.move_count == 0 && !session->ranked &&
-           !session->options.handicap.nodes;
+           !session->options.handicap.nodes && !follows_allies(session);
 }
 
 static Occasion occasion_of(const Session *session) {
     const Crew *crew = session->crew;
-    int tablebases = 2 * session->tablebase.max_pieces + crew->tablebases.fifty_move_rule;
+    int tablebases =
+        2 * session->shift.plan.tablebase.max_pieces + crew->tablebases.fifty_move_rule;
     return (Occasion){&session->job,          &session->limits,
                       &session->clock,        &crew->table,
                       crew->network.checksum, session->near_tablebases ? tablebases : 0};
@@ -278,30 +192,57 @@ static Recollection recall(Session *session) {
     return earlier;
 }
 
-// Devices read the ring from where it stood when their search began.
-static void plant_seeds(Session *session, const WordPair *seeds, int count) {
-    Crew *crew = session->crew;
-    for (int i = 0; i < count; i++) {
-        prefetch(
-            table_bucket(&crew->table, sealed_key(seeds[min_int(i + SEEDS_AHEAD, count - 1)])));
-        table_import(&crew->table, seeds[i]);
-        if (session->link_count > 0)
-            ring_write(traffic_of(crew), sealed_key(seeds[i]), unpack_entry(seeds[i].second));
-    }
-}
-
 static void learn(const Session *session) {
     const Recaller *recaller = &session->options.recaller;
     Occasion occasion = occasion_of(session);
     if (is_ordinary(session))
         recaller->learn(recaller->context, &occasion, session->shown.lines, session->shown.depth,
-                        shared_load64(&session->nodes) + summarise_devices(session).nodes);
+                        all_nodes(session));
+}
+
+// ---- Handing out the work
+
+static void call_colleagues(Session *session) {
+    shift_call_devices(&session->shift);
+    if (!session->options.devices_alone && !session->options.handicap.nodes)
+        shift_call_helpers(&session->shift);
+}
+
+// Null if the job in hand has no news.
+static const Progress *take_result(Session *session) {
+    Shift *shift = &session->shift;
+    monitor_enter(&shift->monitor);
+    bool changed = shift->scoreboard.changes > 0;
+    if (changed)
+        progress_assign(&session->result, &shift->scoreboard.best);
+    shift->scoreboard.changes = 0;
+    monitor_leave(&shift->monitor);
+    return changed ? &session->result : NULL;
+}
+
+static void consult_allies(Session *session, Microseconds now) {
+    Shift *shift = &session->shift;
+    const Allies *allies = shift->plan.allies;
+    const Advice *advice = &session->advice;
+    Situation situation = {take_result(session), &session->crew->workers[0]->searcher,
+                           own_nodes(session), shared_load64(&shift->tablebase_hits)};
+    session->advice = allies->consult(allies->context, &situation);
+    if (advice->standing && !progress_equals(advice->standing, &session->joint.best))
+        scoreboard_offer(&session->joint, advice->standing, 0);
+    if (advice->job) {
+        shift_assign(shift, advice->job);
+        session->assigned_at = now;
+    } else if (advice->rests) {
+        shift->first_thread_is_done = true;
+    } else if (now - session->assigned_at >= CALL_DELAY) {
+        call_colleagues(session);
+    }
 }
 
 // ---- Conducting
 
 static bool has_result(const Session *session) {
-    return session->deepest > 0 || session->resumed;
+    return session->deepest > 0 || session->resumed || follows_allies(session);
 }
 
 // An iteration after a resumed one may be far more than this move's time can finish.
@@ -337,17 +278,17 @@ static bool goal_is_reached(const Session *session) {
         (limits->mate > 0 && mate_search_is_over(session)))
         return true;
     return limits->nodes != NO_NODE_LIMIT && has_result(session) &&
-           shared_load64(&session->nodes) + summarise_devices(session).nodes >= limits->nodes;
+           all_nodes(session) >= limits->nodes;
 }
 
 // The CPU stands in for devices that have failed, or that have been silent for a good part of the
 // time there is. It also finds the first move, so that there is one whatever happens.
 static bool host_must_search(Session *session, Microseconds now) {
-    if (session->host_searches || !has_result(session))
+    if (session->host_searches || !has_result(session) || !session->shift.devices_are_called)
         return true;
-    DeviceSummary devices = summarise_devices(session);
+    DeviceSummary devices = shift_devices(&session->shift);
     if (!devices.any_alive) {
-        call_helpers(session);
+        shift_call_helpers(&session->shift);
         return true;
     }
     bool timed = session->clock.maximum != NO_TIME_LIMIT;
@@ -361,29 +302,35 @@ static bool host_must_search(Session *session, Microseconds now) {
 
 static void wait_for_news(Session *session, Microseconds longest) {
     Microseconds until = time_now() + longest,
-                 deadline = (Microseconds)shared_load64(&session->deadline);
-    monitor_enter(&session->monitor);
-    if (!is_stopped(session) && session->scoreboard.changes == session->changes_seen)
-        monitor_wait_until(&session->monitor, until < deadline ? until : deadline);
-    monitor_leave(&session->monitor);
+                 deadline = (Microseconds)shared_load64(&session->shift.deadline);
+    monitor_enter(&session->shift.monitor);
+    if (!shift_is_stopped(&session->shift) &&
+        session->shift.scoreboard.changes ==
+            (session->shift.plan.allies ? 0 : session->changes_seen))
+        monitor_wait_until(&session->shift.monitor, until < deadline ? until : deadline);
+    monitor_leave(&session->shift.monitor);
 }
 
 // Until the goal is reached, the time is used, or the search is stopped.
 static void think(Session *session) {
-    bool time_is_used = false, host_finished = false;
+    bool time_is_used = false;
     for (;;) {
         Microseconds now = time_now();
+        if (session->shift.plan.allies)
+            consult_allies(session, now);
         time_is_used |= take_news(session, now) || resumed_search_is_overdue(session, now);
-        bool out_of_time =
-            is_stopped(session) || now >= (Microseconds)shared_load64(&session->deadline);
+        bool out_of_time = shift_is_stopped(&session->shift) ||
+                           now >= (Microseconds)shared_load64(&session->shift.deadline);
         // A position so wild that even one ply takes long gets no more grace than a few turns.
-        bool has_move = has_result(session) || shared_load64(&session->nodes) > FIRST_MOVE_NODES;
+        bool has_move =
+            has_result(session) || shared_load64(&session->shift.nodes) > FIRST_MOVE_NODES;
         if (has_move &&
             (out_of_time || goal_is_reached(session) || (time_is_used && !is_pondering(session))))
             return;
-        bool host_is_searching = !host_finished && host_must_search(session, now);
+        bool host_is_searching =
+            !session->shift.first_thread_is_done && host_must_search(session, now);
         if (host_is_searching)
-            host_finished = !take_turn(session, 0);
+            shift_take_turn(&session->shift);
         else
             wait_for_news(session, IDLE_WAIT);
         show_current_move(session, host_is_searching, now);
@@ -392,36 +339,30 @@ static void think(Session *session) {
 
 // UCI allows no answer to an infinite or a pondering search before the GUI has spoken.
 static void hold_answer(Session *session) {
-    monitor_enter(&session->monitor);
+    monitor_enter(&session->shift.monitor);
     while (!session->released && (session->limits.infinite || is_pondering(session)))
-        monitor_wait(&session->monitor);
-    monitor_leave(&session->monitor);
-}
-
-static void begin_on_devices(Session *session) {
-    Crew *crew = session->crew;
-    for (int i = 0; i < session->link_count; i++)
-        link_begin_search(crew->links[i], &(LinkedSearch){.job = &session->job,
-                                                          .table = crew->table,
-                                                          .traffic = traffic_of(crew),
-                                                          .relay = session->link_count > 1,
-                                                          .offer = offer_progress,
-                                                          .context = session,
-                                                          .source = MAX_THREADS + i});
+        monitor_wait(&session->shift.monitor);
+    monitor_leave(&session->shift.monitor);
 }
 
 static void search_and_choose(Session *session) {
     const Handicap *handicap = &session->options.handicap;
+    Crew *crew = session->crew;
+    Shift *shift = &session->shift;
+    const Allies *allies = shift->plan.allies;
     Recollection earlier = recall(session);
-    begin_on_devices(session);
-    plant_seeds(session, earlier.seeds, earlier.seed_count);
-    if (!session->options.devices_alone && !handicap->nodes)
-        call_helpers(session);
-    start_worker(session, 0);
+    if (allies)
+        allies->begin(allies->context, &session->job, crew->network.checksum, crew->table,
+                      traffic_of(crew));
+    shift_plant(shift, earlier.seeds, earlier.seed_count);
+    if (!allies) {
+        shift_assign(shift, &session->job);
+        call_colleagues(session);
+    }
     think(session);
-    release_word(&session->stop, 1);
-    for (int i = 0; i < session->link_count; i++)
-        link_end_search(session->crew->links[i]);
+    shift_end(shift);
+    if (allies)
+        allies->end(allies->context);
 
     read_scoreboard(session);
     int chosen =
@@ -451,13 +392,13 @@ static void conduct(Session *session) {
     } else {
         show_finished_game(session);
     }
-    release_word(&session->stop, 1);
-    relay_device_notices(session->crew, session->callbacks);
+    release_word(&session->shift.stop, 1);
+    relay_notices(session->crew, session->options.allies, session->callbacks);
     hold_answer(session);
     release_word(&session->running, 0);
     if (session->callbacks->best_move)
         session->callbacks->best_move(session->callbacks->context, best, reply);
-    call_helpers(session); // those never wanted must still leave
+    shift_dismiss_helpers(&session->shift);
     learn(session);
 }
 
@@ -465,7 +406,7 @@ static void take_part(void *context, int thread) {
     if (thread == 0)
         conduct(context);
     else
-        help(context, thread);
+        shift_help(&((Session *)context)->shift, thread);
 }
 
 // ---- Setting up, and the caller's side
@@ -487,18 +428,14 @@ static void consult_tablebases(Session *session, int lines) {
     const Tablebases *tablebases = &session->crew->tablebases;
     const RootRanking *ranking = &session->ranking;
     Job *job = &session->job;
-    session->tablebase = tablebases_probe(tablebases);
     session->ranked =
         job->move_count > 0 && tablebases_rank_root(tablebases, job, &session->ranking);
     if (!session->ranked)
         return;
-    session->tablebase_hits = (uint64_t)ranking->count;
     job->move_count = 0;
     for (int i = 0;
          i < ranking->count && (i < lines || ranking->moves[i].rank == ranking->moves[0].rank); i++)
         job->moves[job->move_count++] = ranking->moves[i].move;
-    if (ranking->by_distance)
-        session->tablebase.max_pieces = 0;
 }
 
 static void plan_job(Session *session, const Game *game) {
@@ -517,9 +454,30 @@ static void plan_job(Session *session, const Game *game) {
         limits->nodes = handicap->nodes;
 }
 
+// Weaker play should be the same on any hardware. Devices have no tablebases, so near those the
+// host searches beside them.
+static void plan_shift(Session *session) {
+    const SessionOptions *options = &session->options;
+    bool full_strength = !options->handicap.nodes;
+    ShiftPlan plan = {.tablebase = tablebases_probe(&session->crew->tablebases),
+                      .allies = full_strength ? options->allies : NULL,
+                      .link_count = full_strength ? session->crew->link_count : 0,
+                      .exchange_depth = options->exchange_depth,
+                      .node_limit = session->limits.nodes};
+    if (session->ranked && session->ranking.by_distance)
+        plan.tablebase.max_pieces = 0;
+    shift_start(&session->shift, &plan);
+    session->shift.tablebase_hits = session->ranked ? (uint64_t)session->ranking.count : 0;
+    int pieces = plan.tablebase.max_pieces;
+    session->near_tablebases =
+        pieces > 0 && piece_count(&session->job.game.board) <= pieces + TABLEBASE_REACH;
+    session->host_searches =
+        !options->devices_alone || plan.link_count == 0 || session->near_tablebases;
+}
+
 static void start_clock(Session *session, Microseconds from) {
     Microseconds maximum = session->clock.maximum;
-    shared_store64(&session->deadline,
+    shared_store64(&session->shift.deadline,
                    (uint64_t)(maximum == NO_TIME_LIMIT ? maximum : from + maximum));
 }
 
@@ -530,27 +488,19 @@ void session_start(Session *session, const Game *game, const Limits *limits,
     session->options = *options;
     if (limits->infinite)
         session->limits.time = limits_none().time;
-    session->nodes = session->tablebase_hits = 0;
     plan_job(session, game);
-    // Weaker play should be the same on any hardware. Devices have no tablebases, so near those
-    // the host searches beside them.
-    session->link_count = options->handicap.nodes ? 0 : crew->link_count;
-    int tablebase_pieces = session->tablebase.max_pieces;
-    session->near_tablebases =
-        tablebase_pieces > 0 && piece_count(&game->board) <= tablebase_pieces + TABLEBASE_REACH;
-    session->host_searches =
-        !options->devices_alone || session->link_count == 0 || session->near_tablebases;
-    scoreboard_start(&session->scoreboard, &session->job);
-    progress_assign(&session->shown, &session->scoreboard.best);
+    plan_shift(session);
+    scoreboard_start(&session->joint, &session->job);
+    progress_assign(&session->shown, &session->joint.best);
     session->changes_seen = 0;
     session->deepest = 0;
     session->resumed = false;
     session->current_move_shown = 0;
-    session->stop = 0;
     session->running = 1;
-    session->released = session->helpers_wanted = false;
+    session->released = false;
+    session->advice = (Advice){0};
     session->pondering = limits->ponder;
-    session->deadline = NO_TIME_LIMIT;
+    session->shift.deadline = NO_TIME_LIMIT;
     if (!limits->ponder)
         start_clock(session, limits->started);
     crew->table.age = (crew->table.age + 1) % TABLE_AGES;
@@ -558,21 +508,21 @@ void session_start(Session *session, const Game *game, const Limits *limits,
 }
 
 void session_stop(Session *session) {
-    release_word(&session->stop, 1);
-    monitor_enter(&session->monitor);
+    release_word(&session->shift.stop, 1);
+    monitor_enter(&session->shift.monitor);
     session->released = true;
-    monitor_notify(&session->monitor);
-    monitor_leave(&session->monitor);
+    monitor_notify(&session->shift.monitor);
+    monitor_leave(&session->shift.monitor);
 }
 
 // The time spent pondering counts towards the target, but the deadline runs from now.
 void session_ponder_hit(Session *session) {
-    monitor_enter(&session->monitor);
+    monitor_enter(&session->shift.monitor);
     if (is_pondering(session))
         start_clock(session, time_now());
     release_word(&session->pondering, 0);
-    monitor_notify(&session->monitor);
-    monitor_leave(&session->monitor);
+    monitor_notify(&session->shift.monitor);
+    monitor_leave(&session->shift.monitor);
 }
 
 bool session_is_running(Session *session) {
@@ -585,16 +535,13 @@ Session *session_create(Crew *crew, const Callbacks *callbacks) {
         return NULL;
     session->crew = crew;
     session->callbacks = callbacks;
-    session->code = fastest_cpu_code();
-    monitor_init(&session->monitor);
-    monitor_init(&session->helpers);
+    shift_init(&session->shift, crew);
     return session;
 }
 
 void session_destroy(Session *session) {
     if (!session)
         return;
-    monitor_destroy(&session->monitor);
-    monitor_destroy(&session->helpers);
+    shift_destroy(&session->shift);
     free(session);
 }

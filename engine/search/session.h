@@ -3,27 +3,9 @@
 #pragma once
 
 #include "engine/search/handicap.h"
-#include "engine/search/link.h"
 #include "engine/search/recall.h"
 #include "engine/search/report.h"
-#include "engine/search/scoreboard.h"
-#include "engine/search/worker.h"
-
-enum { MAX_DEVICES = 16 };
-
-// All that searches, kept from one search to the next.
-typedef struct {
-    Pool *pool;
-    Worker *workers[MAX_THREADS]; // one for each thread of the pool
-    Link *links[MAX_DEVICES];
-    int link_count;
-    Table table;
-    NetworkFile network;
-    Tablebases tablebases;
-    WordPair traffic[RING_SLOTS]; // table entries on their way to the devices
-    uint32_t traffic_written;
-    uint64_t random;
-} Crew;
+#include "engine/search/shift.h"
 
 typedef struct {
     int lines;
@@ -32,6 +14,7 @@ typedef struct {
     Microseconds overhead;
     Handicap handicap;
     Recaller recaller;
+    const Allies *allies; // null when alone
 } SessionOptions;
 
 typedef struct Session Session;
@@ -47,5 +30,5 @@ void session_ponder_hit(Session *session);
 // True from the start until just before the best move is given.
 bool session_is_running(Session *session);
 
-// Passes on what the devices have to tell the user.
-void relay_device_notices(const Crew *crew, const Callbacks *callbacks);
+// Passes on what the devices and the allies have to tell the user.
+void relay_notices(const Crew *crew, const Allies *allies, const Callbacks *callbacks);

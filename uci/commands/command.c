@@ -12,7 +12,8 @@ enum { MAX_FLAGS = 32, FIRST_FLAG_CODE = 256 };
 #define MAX_SECONDS 1e9
 
 static void print_help(const Usage *usage) {
-    printf("Usage: glissade %s\n\n%s\n\n", usage->synopsis, usage->description);
+    printf("Usage: %s %s\n\n%s\n\n", usage->program ? usage->program : "glissade", usage->synopsis,
+           usage->description);
     for (const Flag *flag = usage->flags; flag->name; flag++) {
         char form[64], letter[] = {'-', flag->letter, ',', ' ', '\0'};
         snprintf(form, sizeof form, "%s--%s %s", flag->letter ? letter : "", flag->name,
@@ -101,10 +102,16 @@ Hardware default_hardware(void) {
     return (Hardware){.backend = "auto", .threads = min_int(core_count(), MAX_THREADS)};
 }
 
+bool read_backend(const Hardware *hardware, int *backend, Problem *problem) {
+    *backend = backend_named((Word){hardware->backend, (int)strlen(hardware->backend)});
+    return (*backend >= 0 && *backend != BACKEND_HYBRID) ||
+           fail(problem, "--backend is auto, cpu or gpu, not '%s'", hardware->backend);
+}
+
 bool choose_gpu(const Hardware *hardware, bool *use_gpu, Problem *problem) {
-    int backend = backend_named((Word){hardware->backend, (int)strlen(hardware->backend)});
-    if (backend < 0 || backend == BACKEND_HYBRID)
-        return fail(problem, "--backend is auto, cpu or gpu, not '%s'", hardware->backend);
+    int backend = BACKEND_AUTO;
+    if (!read_backend(hardware, &backend, problem))
+        return false;
     Problem cause;
     *use_gpu = backend != BACKEND_CPU && gpu_works((int)hardware->device, &cause);
     if (*use_gpu || backend == BACKEND_CPU)

@@ -20,6 +20,7 @@ typedef struct {
     const char *synopsis, *description;
     const Flag *flags;
     int most_operands;
+    const char *program; // null for glissade
 } Usage;
 
 // Reads the flags, and leaves the operands from argv[*first_operand] on. With --help it prints the
@@ -46,6 +47,8 @@ Hardware default_hardware(void);
         "device", "N", "which GPU (default 0)", .number = &(hardware).device, .most = 1023         \
     }
 
+// BACKEND_AUTO, BACKEND_CPU or BACKEND_GPU.
+bool read_backend(const Hardware *hardware, int *backend, Problem *problem);
 // Decides between GPU and CPU. `auto` says on standard error why it takes the CPU; `gpu` fails.
 bool choose_gpu(const Hardware *hardware, bool *use_gpu, Problem *problem);
 

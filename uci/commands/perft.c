@@ -1,4 +1,6 @@
 // `glissade perft`: counts move sequences, or checks a file of known counts.
+#include "uci/commands/perft.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,23 +9,18 @@
 #include "engine/chess/perft.h"
 #include "engine/chess/words.h"
 #include "gpu/gpu.h"
-#include "uci/commands/command.h"
 #include "uci/commands/position_file.h"
 #include "uci/parse.h"
 
 typedef struct {
-    GpuPerft *gpu; // null on the CPU
-    int threads;
+    const LeafCounter *leaves;
     int64_t max_nodes;
     long passed, failed, too_large;
 } Counter;
 
 static bool count(const Counter *counter, const Board *board, int depth, uint64_t *leaves,
                   Problem *problem) {
-    if (counter->gpu)
-        return gpu_perft_count(counter->gpu, board, depth, leaves, problem);
-    *leaves = perft_count(board, depth, counter->threads, (Interrupt){0});
-    return true;
+    return counter->leaves->count(counter->leaves->context, board, depth, leaves, problem);
 }
 
 static bool check_count(Counter *counter, const Board *board, const EpdOperation *operation,
@@ -92,12 +89,12 @@ static bool count_position(const Counter *counter, const char *fen, int depth, b
     return true;
 }
 
-bool command_perft(int argc, char **argv, Problem *problem) {
+bool perft_with(int argc, char **argv, const LeafCounter *leaves, Problem *problem) {
     Hardware hardware = default_hardware();
-    Counter counter = {.max_nodes = INT64_MAX};
+    Counter counter = {.leaves = leaves, .max_nodes = INT64_MAX};
     int64_t depth = -1;
     const char *fen = NULL;
-    bool chess960 = false, use_gpu = false;
+    bool chess960 = false;
     const Flag flags[] = {
         {"depth", "D", "count one position to this depth", .number = &depth,
          .most = MAX_PERFT_DEPTH},
@@ -119,12 +116,38 @@ bool command_perft(int argc, char **argv, Problem *problem) {
         return fail(problem, "give either a file or --depth; see --help");
     if (fen && depth < 0)
         return fail(problem, "--fen goes with --depth, not with a file");
-    if (!choose_gpu(&hardware, &use_gpu, problem) ||
-        (use_gpu && !(counter.gpu = gpu_perft_open((int)hardware.device, problem))))
+    if (!leaves->open(leaves->context, &hardware, problem))
         return false;
-    counter.threads = (int)hardware.threads;
-    bool done = depth >= 0 ? count_position(&counter, fen, (int)depth, chess960, problem)
-                           : check_file(&counter, argv[operand], chess960, problem);
-    gpu_perft_close(counter.gpu);
+    return depth >= 0 ? count_position(&counter, fen, (int)depth, chess960, problem)
+                      : check_file(&counter, argv[operand], chess960, problem);
+}
+
+typedef struct {
+    GpuPerft *gpu; // null on the CPU
+    int threads;
+} Machine;
+
+static bool open_machine(void *context, const Hardware *hardware, Problem *problem) {
+    Machine *machine = context;
+    bool use_gpu = false;
+    machine->threads = (int)hardware->threads;
+    return choose_gpu(hardware, &use_gpu, problem) &&
+           (!use_gpu || (machine->gpu = gpu_perft_open((int)hardware->device, problem)));
+}
+
+static bool count_on_machine(void *context, const Board *board, int depth, uint64_t *leaves,
+                             Problem *problem) {
+    const Machine *machine = context;
+    if (machine->gpu)
+        return gpu_perft_count(machine->gpu, board, depth, leaves, problem);
+    *leaves = perft_count(board, depth, machine->threads, (Interrupt){0});
+    return true;
+}
+
+bool command_perft(int argc, char **argv, Problem *problem) {
+    Machine machine = {0};
+    bool done =
+        perft_with(argc, argv, &(LeafCounter){open_machine, count_on_machine, &machine}, problem);
+    gpu_perft_close(machine.gpu);
     return done;
 }

@@ -1,0 +1,117 @@
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "cluster/arguments.h"
+#include "cluster/farm.h"
+#include "cluster/launcher.h"
+#include "gpu/gpu.h"
+#include "uci/analysis/analyse.h"
+#include "uci/commands/interrupt.h"
+#include "uci/commands/perft.h"
+#include "uci/commands/uci.h"
+#include "uci/options.h"
+
+// One run of a command on the leader.
+typedef struct {
+    const Arguments *arguments;
+    Cluster *cluster;
+} Run;
+
+static Analyst *open_farm(const Run *run, int activity, const Hardware *hardware,
+                          const char *network_path, Problem *problem) {
+    Settings settings = engine_default_settings();
+    settings.threads = has_flag(run->arguments, "threads") ? (int)hardware->threads : 0;
+    snprintf(settings.network_path, sizeof settings.network_path, "%s", network_path);
+    if (!read_backend(hardware, &settings.backend, problem))
+        return NULL;
+    if (has_flag(run->arguments, "device"))
+        fail(problem, "the ranks of a host divide its GPUs; choose them with CUDA_VISIBLE_DEVICES");
+    else if (activity == DO_COUNT && settings.backend == BACKEND_GPU)
+        fail(problem, "a cluster counts on its CPUs; 'glissade perft' uses a GPU");
+    else
+        return farm_open(run->cluster->farm, activity, &settings, problem);
+    return NULL;
+}
+
+static Analyst *open_analyst(void *context, const AnalysisPlan *plan, const Hardware *hardware,
+                             const char *network_path, Problem *problem) {
+    const Run *run = context;
+    NetworkFile file = {0};
+    if (!network_load(&file, network_path, problem))
+        return NULL;
+    run->cluster->orders.network_checksum = file.checksum;
+    run->cluster->orders.plan = *plan;
+    network_release(&file);
+    return open_farm(run, DO_ANALYSE, hardware, network_path, problem);
+}
+
+static bool open_counter(void *context, const Hardware *hardware, Problem *problem) {
+    return open_farm(context, DO_COUNT, hardware, "", problem) != NULL;
+}
+
+static bool count(void *context, const Board *board, int depth, uint64_t *leaves,
+                  Problem *problem) {
+    return farm_count(((const Run *)context)->cluster->farm, board, depth, leaves, problem);
+}
+
+// With no cluster, it can only print a help or the version.
+static bool run_command(Cluster *cluster, void *context, Problem *problem) {
+    const Arguments *arguments = context;
+    Run run = {arguments, cluster};
+    if (arguments->command && strcmp(arguments->command, "analyse") == 0)
+        return analyse_with(arguments->argc, arguments->argv, &(AnalystOpener){open_analyst, &run},
+                            problem);
+    if (arguments->command)
+        return perft_with(arguments->argc, arguments->argv,
+                          &(LeafCounter){open_counter, count, &run}, problem);
+    Settings presets = engine_default_settings();
+    presets.cluster_topology = arguments->topology;
+    presets.cluster_megabytes_per_second = (int)arguments->megabytes_per_second;
+    strcpy(presets.gpu_devices, "all");
+    return speak_uci(arguments->argc, arguments->argv, "", &presets,
+                     cluster ? &cluster->allies : NULL, problem);
+}
+
+static void complain(const Problem *problem) {
+    if (*problem->text)
+        fprintf(stderr, "glissade-cluster: %s\n", problem->text);
+}
+
+static void announce(void *context, bool succeeded, const Problem *problem) {
+    fflush(stdout);
+    if (!succeeded)
+        complain(problem);
+    if (((const Arguments *)context)->is_launched)
+        tell_launcher(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+static int join_cluster(Arguments *arguments) {
+    signal(SIGPIPE, SIG_IGN); // a lost rank's sockets
+    if (arguments->command && strcmp(arguments->command, "analyse") == 0)
+        hold_interrupts();
+    return cluster_run(&(ClusterPlan){.topology = arguments->topology,
+                                      .show_traffic = arguments->show_traffic,
+                                      .lead = run_command,
+                                      .context = arguments,
+                                      .leader_serves = arguments->command != NULL,
+                                      .announce = announce});
+}
+
+int main(int argc, char **argv) {
+    Arguments arguments;
+    Problem problem = {""};
+    int status = EXIT_FAILURE;
+    if (!read_arguments(argc, argv, &arguments, &problem))
+        status = EXIT_FAILURE;
+    else if (has_flag(&arguments, "help") || has_flag(&arguments, "version"))
+        status = run_command(NULL, &arguments, &problem) ? EXIT_SUCCESS : EXIT_FAILURE;
+    else if (arguments.is_launched || wire_has_launcher())
+        status = join_cluster(&arguments);
+    else
+        status = launch_ranks(arguments.ranks || arguments.hostfile ? arguments.ranks : 1,
+                              arguments.hostfile, arguments.all, &problem);
+    complain(&problem);
+    release_arguments(&arguments);
+    return status;
+}

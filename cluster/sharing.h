@@ -1,0 +1,20 @@
+// Deep table entries, on their way between this rank and all others, under a cap on the bandwidth.
+#pragma once
+
+#include "cluster/post.h"
+#include "engine/search/ring.h"
+
+typedef struct Sharing Sharing;
+
+Sharing *sharing_create(Post *post, int ranks);
+void sharing_destroy(Sharing *sharing);
+
+// For the length of a search. Only ranks with the same `epoch` take each other's entries. Every
+// rank gets them all, and so passes on about `megabytes_per_second` at most.
+void sharing_attach(Sharing *sharing, Table table, RingWriter traffic, uint32_t epoch,
+                    int megabytes_per_second);
+void sharing_detach(Sharing *sharing);
+
+// From the main thread.
+void sharing_take(Sharing *sharing, const Message *message);
+void sharing_round(Sharing *sharing);

@@ -1,0 +1,48 @@
+// Other processes that search the same position. With allies, the engine searches the jobs that
+// they hand out in place of its own, and reports their joint result.
+#pragma once
+
+#include "engine/search/courier.h"
+#include "engine/search/solo.h"
+
+struct Settings;
+
+// What the engine tells its allies between two turns.
+typedef struct {
+    const Progress *result;   // of the job in hand, if there is news of it
+    const Searcher *searcher; // the first thread's
+    uint64_t nodes, tablebase_hits;
+} Situation;
+
+// Their answer. The pointers last until the next call.
+typedef struct {
+    const Job *job;                 // replaces the one in hand, if set
+    bool rests;                     // there is nothing to search
+    const Progress *standing;       // if it has changed
+    uint32_t root_move;             // see root_move_in_hand()
+    uint64_t nodes, tablebase_hits; // of the other processes
+} Advice;
+
+// No function but `prepare` may wait for another process.
+typedef struct {
+    void *context;
+    bool leads;           // the others follow this engine's settings, and keep no cache
+    int place, host_size; // among the processes that divide this host's GPUs
+    // The CPU threads of all processes form one team. The allies add the others' load to `busy`.
+    uint32_t *busy;
+    uint64_t *refuted;
+    TeamRules rules;
+    int export_depth;
+
+    // From the caller's thread, when the engine does the same.
+    void (*configure)(void *context, const struct Settings *settings);
+    void (*forget)(void *context);
+    void (*prepare)(void *context, uint32_t network_checksum);
+    // From any thread.
+    bool (*take_notice)(void *context, Problem *notice);
+    // From the first thread of a search. The table and the ring may be used until `end`.
+    void (*begin)(void *context, const Job *job, uint32_t network_checksum, Table table,
+                  RingWriter traffic);
+    Advice (*consult)(void *context, const Situation *situation);
+    void (*end)(void *context);
+} Allies;

@@ -1,0 +1,36 @@
+#include "uci/commands/uci.h"
+
+#include <signal.h>
+
+#include "gpu/gpu.h"
+#include "uci/commands/command.h"
+#include "uci/options.h"
+#include "uci/protocol.h"
+
+bool speak_uci(int argc, char **argv, const char *description, Settings *presets,
+               const Allies *allies, Problem *problem) {
+    const char *backend = "auto";
+    int64_t threads = 1;
+    bool version = false;
+    const Flag flags[] = {
+        {"backend", "B", "preset Backend: auto, cpu, gpu or hybrid", .text = &backend},
+        {"threads", "N", "preset Threads", .number = &threads, .least = 1, .most = MAX_THREADS},
+        {"version", NULL, "print the version", .is_set = &version},
+        {0}};
+    if (!read_flags(argc, argv,
+                    &(Usage){"[FLAGS]\n       glissade COMMAND ...", description, flags, 0}, NULL,
+                    problem))
+        return false;
+    if (version)
+        return puts(ENGINE_NAME " " ENGINE_VERSION) >= 0;
+    presets->threads = (int)threads;
+    presets->backend = backend_named((Word){backend, (int)strlen(backend)});
+    if (presets->backend < 0)
+        return fail(problem, "--backend is auto, cpu, gpu or hybrid, not '%s'", backend);
+    LineReader input;
+    if (!lines_open(&input, "-", problem))
+        return false;
+    signal(SIGPIPE, SIG_IGN); // a GUI that has gone shows as the end of the input
+    bool talked = uci_converse(&input, stdout, presets, gpu_driver(), allies, problem);
+    return lines_close(&input, problem) && talked;
+}
