@@ -3,13 +3,16 @@
 #define SINGLE_LANE
 #include <stdlib.h>
 
-#include "engine/chess/movegen.h"
+#include "engine/chess/bulk.h"
 #include "engine/chess/perft.h"
 #include "gpu/card.cuh"
 
 enum { BLOCK_THREADS = 128, WARP_THREADS = 32, BLOCKS_PER_PROCESSOR = 32 };
 // The last boards are counted without being stored, so there is room for more branches than boards.
 enum { LEVEL_CAPACITY = 1 << 21, BRANCH_CAPACITY = 1 << 25, TYPICAL_MOVES = 50 };
+enum { POOLED_MOVES = 768 }; // of a warp at once
+
+#define WHOLE_WARP 0xFFFFFFFFU
 
 // A position that is not yet made: a move from one of the level above.
 typedef struct {
@@ -25,6 +28,7 @@ typedef struct {
 struct GpuPerft {
     Card card;
     Counters *counters;
+    int counted_side; // to move two plies above the leaves
     Branch *branches;
     Board *levels[MAX_PERFT_DEPTH]; // by ply; allocated when first reached
 };
@@ -57,20 +61,68 @@ static __global__ void play_kernel(const Board *parents, const Branch *branches,
             board_after(&parents[branches[thread_number()].parent], branches[thread_number()].move);
 }
 
-// Counts the moves after each branch, or with no branches those of the boards themselves.
-static __global__ void count_kernel(const Board *parents, const Branch *branches, uint32_t count,
-                                    Counters *counters) {
+// A warp's boards, and some of their moves, each with its board's lane above it.
+typedef struct {
+    Board boards[WARP_THREADS];
+    uint32_t moves[POOLED_MOVES];
+} MovePool;
+
+INLINE int sum_up_to_lane(int value) {
+    for (int span = 1; span < WARP_THREADS; span *= 2) {
+        int below = __shfl_up_sync(WHOLE_WARP, value, span);
+        value += (int)(threadIdx.x % WARP_THREADS) >= span ? below : 0;
+    }
+    return value;
+}
+
+// The lanes pool their moves and take them in turn, so that none waits for another's longer list.
+template <int SIDE>
+INLINE uint32_t count_replies(MovePool *pool, const ListedMove *list, int count) {
+    const int lane = (int)(threadIdx.x % WARP_THREADS), first = sum_up_to_lane(count) - count;
+    uint32_t replies = 0;
+    for (int base = 0, total = __shfl_sync(WHOLE_WARP, first + count, WARP_THREADS - 1);
+         base < total; base += POOLED_MOVES) {
+        for (int i = max(base - first, 0); i < min(base + POOLED_MOVES - first, count); i++)
+            pool->moves[first + i - base] = (uint32_t)lane << 16 | list[i];
+        __syncwarp();
+        for (int i = lane; i < min(total - base, (int)POOLED_MOVES); i += WARP_THREADS) {
+            Board board = pool->boards[pool->moves[i] >> 16];
+            board.side = SIDE;
+            board = board_after(&board, (Move)pool->moves[i]);
+            replies += (uint32_t)count_moves(&board);
+        }
+        __syncwarp();
+    }
+    return replies;
+}
+
+// Counts two plies below each branch, or with no branches below the boards themselves. All have the
+// same side to move there, and as a constant it saves a good part of the work.
+template <int SIDE>
+static __global__ void __launch_bounds__(BLOCK_THREADS)
+    count_kernel(const Board *parents, const Branch *branches, uint32_t count, Counters *counters) {
+    __shared__ MovePool pools[BLOCK_THREADS / WARP_THREADS];
     LOAD_LOOKUP_TABLE(SQUARE_MASKS);
+    MovePool *pool = &pools[threadIdx.x / WARP_THREADS];
+    const uint32_t lane = threadIdx.x % WARP_THREADS;
     unsigned long long leaves = 0;
-    for (uint32_t i = thread_number(); i < count; i += gridDim.x * blockDim.x) {
-        Board board = parents[branches ? branches[i].parent : i];
-        if (branches)
-            board = board_after(&board, branches[i].move);
-        leaves += (unsigned long long)count_moves(&board);
+    for (uint32_t i = thread_number(); i - lane < count; i += gridDim.x * blockDim.x) {
+        ListedMove list[MAX_MOVES];
+        uint32_t in_bulk = 0;
+        int listed = 0;
+        if (i < count) {
+            Board board = parents[branches ? branches[i].parent : i];
+            if (branches)
+                board = board_after(&board, branches[i].move);
+            board.side = SIDE;
+            pool->boards[lane] = board;
+            listed = list_moves_that_matter(&board, list, &in_bulk);
+        }
+        leaves += in_bulk + count_replies<SIDE>(pool, list, listed);
     }
     for (int span = WARP_THREADS / 2; span > 0; span /= 2)
-        leaves += __shfl_down_sync(0xFFFFFFFFU, leaves, span);
-    if (threadIdx.x % WARP_THREADS == 0)
+        leaves += __shfl_down_sync(WHOLE_WARP, leaves, span);
+    if (lane == 0)
         atomicAdd(&counters->leaves, leaves);
 }
 
@@ -82,7 +134,8 @@ static void count_leaves(const GpuPerft *perft, const Board *parents, const Bran
                          uint32_t count) {
     uint32_t enough_blocks =
         (uint32_t)perft->card.properties.multiProcessorCount * BLOCKS_PER_PROCESSOR;
-    count_kernel<<<min(blocks_for(count), enough_blocks), BLOCK_THREADS, 0, perft->card.stream>>>(
+    auto kernel = perft->counted_side == WHITE ? count_kernel<WHITE> : count_kernel<BLACK>;
+    kernel<<<min(blocks_for(count), enough_blocks), BLOCK_THREADS, 0, perft->card.stream>>>(
         parents, branches, count, perft->counters);
 }
 
@@ -94,11 +147,11 @@ static bool list_branches(const GpuPerft *perft, const Board *boards, uint32_t c
     return card_copy(&perft->card, branches, &perft->counters->branches, sizeof *branches, problem);
 }
 
-// Goes down breadth first, in chunks whose children fit the next level. `depth` is at least 2.
+// Goes down breadth first, in chunks whose children fit the next level. `depth` is at least 3.
 static bool count_below(GpuPerft *perft, int ply, uint32_t count, int depth, Problem *problem) {
-    uint32_t capacity = depth == 2 ? BRANCH_CAPACITY : LEVEL_CAPACITY,
+    uint32_t capacity = depth == 3 ? BRANCH_CAPACITY : LEVEL_CAPACITY,
              chunk = capacity / TYPICAL_MOVES;
-    if (depth > 2 && !perft->levels[ply + 1] &&
+    if (depth > 3 && !perft->levels[ply + 1] &&
         !card_allocate(&perft->card, &perft->levels[ply + 1], LEVEL_CAPACITY, problem))
         return false;
     for (uint32_t done = 0, branches = 0; done < count;) {
@@ -111,7 +164,7 @@ static bool count_below(GpuPerft *perft, int ply, uint32_t count, int depth, Pro
             continue;
         }
         done += chunk;
-        if (branches > 0 && depth == 2) {
+        if (branches > 0 && depth == 3) {
             count_leaves(perft, parents, perft->branches, branches);
         } else if (branches > 0) {
             play_kernel<<<blocks_for(branches), BLOCK_THREADS, 0, perft->card.stream>>>(
@@ -131,7 +184,14 @@ bool gpu_perft_count(GpuPerft *perft, const Board *board, int depth, uint64_t *l
     CUDA_TRY(cudaMemsetAsync(perft->counters, 0, sizeof(Counters), perft->card.stream));
     if (!card_copy(&perft->card, perft->levels[0], board, sizeof *board, problem))
         return false;
-    if (depth == 1)
+    perft->counted_side = (board->side + depth) % 2;
+    if (depth == 1) {
+        uint32_t moves = 0;
+        bool listed = list_branches(perft, perft->levels[0], 1, &moves, problem);
+        *leaves = moves;
+        return listed;
+    }
+    if (depth == 2)
         count_leaves(perft, perft->levels[0], NULL, 1);
     else if (!count_below(perft, 0, 1, depth, problem))
         return false;

@@ -66,6 +66,20 @@ TEST(counts_and_noisy_lists_follow_from_the_full_list) {
     }
 }
 
+TEST(two_plies_counted_in_bulk_equal_the_listed_replies) {
+    RandomWalk walk = {.random = 4};
+    for (int position = 0; position < 10000; position++) {
+        const Board *board = walk_on(&walk);
+        ListedMove moves[MAX_MOVES], replies[MAX_MOVES];
+        uint64_t listed = 0;
+        for (int count = generate_all_moves(board, moves), i = 0; i < count; i++) {
+            Board next = board_after(board, (Move)moves[i]);
+            listed += (uint64_t)generate_all_moves(&next, replies);
+        }
+        assert_that(perft_count(board, 2, 1, (Interrupt){0}) == listed, "%s", fen_of(board).text);
+    }
+}
+
 TEST(every_move_is_read_back_from_its_text) {
     RandomWalk walk = {.random = 3};
     for (int position = 0; position < 3000; position++) {
@@ -93,6 +107,7 @@ int main(void) {
         cmocka_unit_test(perft_equals_the_published_counts),
         cmocka_unit_test(is_legal_accepts_exactly_the_listed_moves),
         cmocka_unit_test(counts_and_noisy_lists_follow_from_the_full_list),
+        cmocka_unit_test(two_plies_counted_in_bulk_equal_the_listed_replies),
         cmocka_unit_test(every_move_is_read_back_from_its_text),
         cmocka_unit_test(special_moves_are_written_as_uci_wants),
     };
