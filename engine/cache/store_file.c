@@ -223,10 +223,11 @@ Store *store_open(const char *path, StoreAccess access, Problem *problem) {
     return NULL;
 }
 
+// The index of keys is written all over, so it should stay in memory.
 StoreResult store_begin_writing(Store *store, Problem *problem) {
+    const char *settings = "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768"; // kilobytes
     int code = switch_to_log(store);
-    return store_result(store, code == SQLITE_OK ? run(store, "PRAGMA synchronous = NORMAL") : code,
-                        problem);
+    return store_result(store, code == SQLITE_OK ? run(store, settings) : code, problem);
 }
 
 void store_close(Store *store) {
