@@ -86,13 +86,14 @@ static void drop_early_comments(Parser *parser) {
     if (parser->game->item_count > 0 && !parser->stray_line)
         parser->stray_line = parser->game->line;
     parser->game->item_count = parser->game->text_bytes = 0;
+    parser->bad = false;
 }
 
 static void skip_stray_text(Parser *parser, const Token *token) {
     Source *source = parser->reader->source;
     drop_early_comments(parser);
     parser->stray_line = parser->stray_line ? parser->stray_line : source->line;
-    parser->numbered = parser->bad = false;
+    parser->numbered = false;
     source_skip(source, token->length);
     while (!source->at_line_start && source_peek(source, 0) != SOURCE_END &&
            !(source_peek(source, 0) == '[' && pgn_starts_tag(source, 0)))

@@ -96,8 +96,8 @@ static void write_turning_points(const Pen *pen, const Record *record) {
     int indices[MAX_TURNING_POINTS], count = find_turning_points(record, indices);
     fputs(",\"turningPoints\":[", pen->stream);
     for (int i = 0; i < count; i++) {
-        fprintf(pen->stream, "%s{\"index\":%d,\"loss\":%.0f", i > 0 ? "," : "", indices[i],
-                chances_lost(record, indices[i]));
+        fprintf(pen->stream, "%s{\"index\":%d,\"loss\":%d", i > 0 ? "," : "", indices[i],
+                (int)chances_lost(record, indices[i]));
         if (pen->games) {
             fputs(",\"similar\":", pen->stream);
             write_similar_games(pen, record, indices[i]);
