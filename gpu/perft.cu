@@ -7,7 +7,7 @@
 #include "engine/chess/perft.h"
 #include "gpu/card.cuh"
 
-enum { BLOCK_THREADS = 128, WARP_THREADS = 32, BLOCKS_PER_PROCESSOR = 32 };
+enum { BLOCK_THREADS = 128, WARP_THREADS = 32 };
 // The last boards are counted without being stored, so there is room for more branches than boards.
 enum { LEVEL_CAPACITY = 1 << 21, BRANCH_CAPACITY = 1 << 25, TYPICAL_MOVES = 50 };
 enum { POOLED_MOVES = 768 }; // of a warp at once
@@ -104,26 +104,22 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     __shared__ MovePool pools[BLOCK_THREADS / WARP_THREADS];
     LOAD_LOOKUP_TABLE(SQUARE_MASKS);
     MovePool *pool = &pools[threadIdx.x / WARP_THREADS];
-    const uint32_t lane = threadIdx.x % WARP_THREADS;
-    unsigned long long leaves = 0;
-    for (uint32_t i = thread_number(); i - lane < count; i += gridDim.x * blockDim.x) {
-        ListedMove list[MAX_MOVES];
-        uint32_t in_bulk = 0;
-        int listed = 0;
-        if (i < count) {
-            Board board = parents[branches ? branches[i].parent : i];
-            if (branches)
-                board = board_after(&board, branches[i].move);
-            board.side = SIDE;
-            pool->boards[lane] = board;
-            listed = list_moves_that_matter(&board, list, &in_bulk);
-        }
-        leaves += in_bulk + count_replies<SIDE>(pool, list, listed);
+    const uint32_t lane = threadIdx.x % WARP_THREADS, i = thread_number();
+    ListedMove list[MAX_MOVES];
+    uint32_t leaves = 0;
+    int listed = 0;
+    if (i < count) {
+        Board board = parents[branches ? branches[i].parent : i];
+        if (branches)
+            board = board_after(&board, branches[i].move);
+        board.side = SIDE;
+        pool->boards[lane] = board;
+        listed = list_moves_that_matter(&board, list, &leaves);
     }
-    for (int span = WARP_THREADS / 2; span > 0; span /= 2)
-        leaves += __shfl_down_sync(WHOLE_WARP, leaves, span);
-    if (lane == 0)
-        atomicAdd(&counters->leaves, leaves);
+    leaves += count_replies<SIDE>(pool, list, listed);
+    int total = sum_up_to_lane((int)leaves);
+    if (lane == WARP_THREADS - 1)
+        atomicAdd(&counters->leaves, (unsigned long long)total);
 }
 
 static uint32_t blocks_for(uint32_t threads) {
@@ -132,11 +128,9 @@ static uint32_t blocks_for(uint32_t threads) {
 
 static void count_leaves(const GpuPerft *perft, const Board *parents, const Branch *branches,
                          uint32_t count) {
-    uint32_t enough_blocks =
-        (uint32_t)perft->card.properties.multiProcessorCount * BLOCKS_PER_PROCESSOR;
     auto kernel = perft->counted_side == WHITE ? count_kernel<WHITE> : count_kernel<BLACK>;
-    kernel<<<min(blocks_for(count), enough_blocks), BLOCK_THREADS, 0, perft->card.stream>>>(
-        parents, branches, count, perft->counters);
+    kernel<<<blocks_for(count), BLOCK_THREADS, 0, perft->card.stream>>>(parents, branches, count,
+                                                                        perft->counters);
 }
 
 static bool list_branches(const GpuPerft *perft, const Board *boards, uint32_t count,
