@@ -7,7 +7,7 @@
 #include "cluster/memory.h"
 
 // Between two rounds of messages. MPI cannot wake a thread, and each round costs the core a little.
-#define SEARCH_POLL ((Microseconds)200)
+#define SEARCH_POLL ((Microseconds)300)
 #define ALERT_POLL (1 * MILLISECOND)
 #define IDLE_POLL (4 * MILLISECOND)
 #define ALERT_TIME (500 * MILLISECOND) // after any work, since in a fast game more follows at once
@@ -102,11 +102,11 @@ static void set_up(Cluster *cluster, Wire *wire) {
     const Roster *roster = &cluster->roster;
     cluster->post = post_create(wire, roster->rank, roster->ranks);
     cluster->roll = roll_create(cluster->post, roster);
-    cluster->sharing = sharing_create(cluster->post, roster->ranks);
     cluster->farm = farm_create(cluster);
     cluster->farmhand = farmhand_create(cluster);
     allies_init(cluster);
     cluster->split = split_create(cluster->post, roster->rank, roster->ranks, &cluster->allies);
+    cluster->sharing = sharing_create(cluster->post, roster->ranks, cluster->allies.refuted);
 }
 
 static void take_down(Cluster *cluster) {

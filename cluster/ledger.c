@@ -4,9 +4,6 @@
 
 #include "engine/search/scoreboard.h"
 
-// Until a line has its score, the other moves are tested against a little less than its last one.
-enum { GUESS_MARGIN = ASPIRATION_MARGIN / 2 };
-
 static int current_depth(const Ledger *ledger) {
     return ledger->finished.depth + 1;
 }
@@ -33,7 +30,8 @@ static int place_of(const Ledger *ledger, int index) {
     return place;
 }
 
-// The score that the move at a place is expected to reach, or -SCORE_INFINITE.
+// The score that the move at a place is expected to reach, or -SCORE_INFINITE. A lower guess
+// for a line would save some second tests of the other moves, but makes the first ones dearer.
 static int estimate(const Ledger *ledger, int place) {
     int index = ledger->order[place], bound = current_bound(ledger, index);
     int score = ledger->verdicts[index].line.score;
@@ -41,8 +39,7 @@ static int estimate(const Ledger *ledger, int place) {
         return score;
     if (place >= ledger->job.line_count)
         return -SCORE_INFINITE;
-    score = bound == BOUND_UPPER ? score : ledger->scores[place];
-    return is_decisive(score) ? score : score - GUESS_MARGIN;
+    return bound == BOUND_UPPER ? score : ledger->scores[place];
 }
 
 // A stable sort of places, the greatest key first.

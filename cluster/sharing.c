@@ -1,8 +1,9 @@
 #include "cluster/sharing.h"
 
 #include "cluster/memory.h"
+#include "engine/search/team.h"
 
-enum { BATCH_ENTRIES = 4096, PREFETCH_DISTANCE = 16, IMPORTED_BITS = 16 };
+enum { BATCH_ENTRIES = 4096, PREFETCH_DISTANCE = 16 };
 // As the allowance runs out, ever deeper entries are needed to be sent: this many plies more for
 // the last of it.
 enum { DEPTH_RANGE = 16 };
@@ -12,6 +13,7 @@ enum { DEPTH_RANGE = 16 };
 struct Sharing {
     Post *post;
     int ranks;
+    uint64_t *refuted;
     WordPair batch[BATCH_ENTRIES];
 
     Monitor monitor; // guards the rest
@@ -22,13 +24,14 @@ struct Sharing {
     double entries_per_microsecond, allowance;
     Microseconds allowed_at;
     // Other ranks' entries go into the ring for this rank's GPUs, and must not be sent back.
-    uint64_t imported[1 << IMPORTED_BITS];
+    uint32_t imported_at[RING_SLOTS]; // by slot, the position of the last such entry
 };
 
-Sharing *sharing_create(Post *post, int ranks) {
+Sharing *sharing_create(Post *post, int ranks, uint64_t *refuted) {
     Sharing *sharing = must_allocate(sizeof *sharing);
     sharing->post = post;
     sharing->ranks = ranks;
+    sharing->refuted = refuted;
     monitor_init(&sharing->monitor);
     return sharing;
 }
@@ -57,15 +60,6 @@ void sharing_detach(Sharing *sharing) {
     monitor_leave(&sharing->monitor);
 }
 
-// Whatever its age.
-static uint64_t signature_of(WordPair sealed) {
-    return sealed_key(sealed) + (sealed.second << (64 - AGE_SHIFT));
-}
-
-static uint64_t *imported_slot(Sharing *sharing, WordPair sealed) {
-    return &sharing->imported[sealed_key(sealed) >> (64 - IMPORTED_BITS)];
-}
-
 static void import(Sharing *sharing, const WordPair *entries, size_t count) {
     for (size_t i = 0; i < count + PREFETCH_DISTANCE; i++) {
         if (i < count)
@@ -73,9 +67,14 @@ static void import(Sharing *sharing, const WordPair *entries, size_t count) {
         if (i < PREFETCH_DISTANCE)
             continue;
         WordPair sealed = entries[i - PREFETCH_DISTANCE];
+        Entry entry = unpack_entry(sealed.second);
+        if (is_refutation(entry)) {
+            store_refutation(sharing->refuted, sealed_key(sealed), entry.score);
+            continue;
+        }
         table_import(&sharing->table, sealed);
-        *imported_slot(sharing, sealed) = signature_of(sealed);
-        ring_write(sharing->traffic, sealed_key(sealed), unpack_entry(sealed.second));
+        uint32_t position = ring_write(sharing->traffic, sealed_key(sealed), entry);
+        sharing->imported_at[position % RING_SLOTS] = position;
     }
 }
 
@@ -90,7 +89,8 @@ static void export(Sharing *sharing) {
     for (WordPair sealed;
          count < BATCH_ENTRIES && ring_read(sharing->traffic.slots, sharing->position, &sealed);
          sharing->position++) {
-        if (sharing->allowance < 1 || *imported_slot(sharing, sealed) == signature_of(sealed) ||
+        if (sharing->allowance < 1 ||
+            sharing->imported_at[sharing->position % RING_SLOTS] == sharing->position ||
             unpack_entry(sealed.second).depth < DEPTH_RANGE * (1 - sharing->allowance / most))
             continue;
         sharing->batch[count++] = sealed;

@@ -6,7 +6,8 @@
 
 typedef struct Sharing Sharing;
 
-Sharing *sharing_create(Post *post, int ranks);
+// `refuted` takes the other ranks' refutations, which travel with their entries.
+Sharing *sharing_create(Post *post, int ranks, uint64_t *refuted);
 void sharing_destroy(Sharing *sharing);
 
 // For the length of a search. Only ranks with the same `epoch` take each other's entries. Every

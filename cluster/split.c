@@ -5,7 +5,7 @@
 #include "engine/search/scoreboard.h"
 
 // Shallower nodes are over before the other ranks could hear who is in them.
-enum { SPLIT_DEPTH = 6, EXPORT_DEPTH = 3 };
+enum { SPLIT_DEPTH = 7, EXPORT_DEPTH = 4, STRIPES = 4 };
 enum { MAX_MARKS = 22 };
 
 // All ranks hear of all, so in a large cluster each speaks less often.
@@ -57,6 +57,8 @@ Split *split_create(Post *post, int rank, int ranks, Allies *allies) {
     allies->rules = (TeamRules)DEFAULT_TEAM_RULES;
     allies->rules.split_depth = SPLIT_DEPTH;
     allies->rules.max_lead = 0;
+    allies->rules.stripes = STRIPES;
+    allies->first_id = rank;
     allies->export_depth = EXPORT_DEPTH;
     return split;
 }

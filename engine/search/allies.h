@@ -33,6 +33,7 @@ typedef struct {
     uint64_t *refuted;
     TeamRules rules;
     int export_depth;
+    int first_id; // of this process's threads within the team
 
     // From the caller's thread, when the engine does the same.
     void (*configure)(void *context, const struct Settings *settings);

@@ -17,11 +17,12 @@ INLINE int ring_lap(uint32_t position) {
     return (int)(position >> RING_BITS) & (TABLE_AGES - 1);
 }
 
-// Writes from the calling lane alone.
-INLINE void ring_write(RingWriter ring, uint64_t key, Entry entry) {
+// Writes from the calling lane alone, and returns the entry's position.
+INLINE uint32_t ring_write(RingWriter ring, uint64_t key, Entry entry) {
     uint32_t position = shared_add32(ring.written, 1);
     shared_store_pair(ring.slots + position % RING_SLOTS,
                       seal_entry(key, entry, ring_lap(position)));
+    return position;
 }
 
 // Reads the slot for `position`. An entry from any other lap than the last one counts as new, so
@@ -31,11 +32,20 @@ INLINE bool ring_read(const WordPair *slots, uint32_t position, WordPair *sealed
     return sealed_age(*sealed) != ring_lap(position - RING_SLOTS);
 }
 
+// A ring may also carry a team's refutations, under their work keys.
+INLINE Entry refutation_entry(int score, int depth) {
+    Entry entry = {NO_MOVE, score, SCORE_NONE, depth, BOUND_NONE, false};
+    return entry;
+}
+INLINE bool is_refutation(Entry entry) {
+    return entry.bound == BOUND_NONE && entry.depth > 0;
+}
+
 // Takes an entry from another processor, unless ours knows more.
 INLINE void table_import(const Table *table, WordPair sealed) {
     Entry entry = unpack_entry(sealed.second),
           ours = probed_entry(table_probe(table, sealed_key(sealed)));
     bool ours_is_proof = is_tablebase_score(ours.score) && !is_decisive(entry.score);
-    if (entry.depth >= ours.depth && !ours_is_proof)
+    if (entry.depth >= ours.depth && !ours_is_proof && !is_refutation(entry))
         table_store(table, sealed_key(sealed), entry);
 }

@@ -42,6 +42,9 @@ typedef struct {
     int rank_offset;      // the higher, the less a move's rank weighs against its load
     int cut_node_penalty; // how much more loaded a later move counts where a cut is expected
     int max_lead;         // plies that some searchers run ahead of the current iteration
+    // For CPU threads that hear of each other late. Each prefers one move in so many, so that they
+    // part ways unprompted; a power of two, or 0.
+    int stripes;
 } TeamRules;
 
 #define DEFAULT_TEAM_RULES                                                                         \

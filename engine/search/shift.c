@@ -51,7 +51,7 @@ static void take_up_job(const Shift *shift, int thread) {
     searcher->busy = allies ? allies->busy : NULL;
     searcher->refuted = allies ? allies->refuted : NULL;
     searcher->rules = allies ? allies->rules : (TeamRules){0};
-    searcher->id = thread;
+    searcher->id = thread + (allies ? allies->first_id : 0);
     searcher->root->job = shift->job;
     root_start(searcher->root);
     searcher_start(searcher);

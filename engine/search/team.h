@@ -16,21 +16,28 @@ INLINE int busy_index(uint64_t key) {
     return max_int((int)(key >> (64 - BUSY_BITS)), 1);
 }
 
-INLINE uint64_t *refutation_slot(const Searcher *searcher, uint64_t key) {
-    return &searcher->refuted[key >> (64 - REFUTED_BITS)];
+INLINE uint64_t *refutation_slot(uint64_t *refuted, uint64_t key) {
+    return &refuted[key >> (64 - REFUTED_BITS)];
+}
+
+INLINE void store_refutation(uint64_t *refuted, uint64_t key, int score) {
+    shared_store64(refutation_slot(refuted, key), key >> 16 << 16 | (uint16_t)score);
 }
 
 // Tells the team that the move in hand has failed low. The table would tell them too, but only one
 // move at a time, and only if they reduced the move no less.
 INLINE void publish_refutation(const Searcher *searcher, const Frame *frame, int score) {
     uint64_t key = work_key(frame, current_move(frame));
-    if (is_first_lane() && !is_decisive(score))
-        shared_store64(refutation_slot(searcher, key), key >> 16 << 16 | (uint16_t)score);
+    if (!is_first_lane() || is_decisive(score))
+        return;
+    store_refutation(searcher->refuted, key, score);
+    if (ON_HOST && searcher->rules.stripes)
+        ring_write(searcher->outbox, key, refutation_entry(score, frame->depth));
 }
 
 // The move's upper bound, or SCORE_INFINITE.
 INLINE int refuted_score(const Searcher *searcher, uint64_t key) {
-    uint64_t refutation = shared_load64(refutation_slot(searcher, key));
+    uint64_t refutation = shared_load64(refutation_slot(searcher->refuted, key));
     return (refutation ^ key) >> 16 == 0 ? (int16_t)refutation : (int)SCORE_INFINITE;
 }
 
@@ -46,6 +53,9 @@ INLINE uint32_t joining_cost(const Searcher *searcher, const Frame *frame, int r
     int load = clamp_int((int)shared_load32(&searcher->busy[busy_index(key)]), 0, max_load);
     if (frame->expects_cut && frame->phase != PHASE_SINGULAR && rank > 0)
         load = (load + 1) * searcher->rules.cut_node_penalty;
+    else if (ON_HOST && searcher->rules.stripes)
+        load += (((uint32_t)(key >> 32) + (uint32_t)searcher->id) &
+                 (uint32_t)(searcher->rules.stripes - 1)) != 0;
     return (uint32_t)(load * (rank + searcher->rules.rank_offset));
 }
 
