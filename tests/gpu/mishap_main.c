@@ -35,7 +35,7 @@ static bool speak_uci(const char *mishap_name, Problem *problem) {
     LineReader input;
     if (!prepare_mishap(mishap_name, problem) || !lines_open(&input, "-", problem))
         return false;
-    bool talked = uci_converse(&input, stdout, &presets, &driver, problem);
+    bool talked = uci_converse(&input, stdout, &presets, &driver, NULL, problem);
     return lines_close(&input, problem) && talked;
 }
 
