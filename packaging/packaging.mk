@@ -8,12 +8,14 @@ MANDIR ?= $(PREFIX)/share/man
 
 .PHONY: install uninstall dist
 
-install: $(EXE)
+install: all
 	install -D -m 755 $(EXE) "$(DESTDIR)$(BINDIR)/glissade"
+	$(if $(CLUSTER_EXE),install -m 755 $(CLUSTER_EXE) "$(DESTDIR)$(BINDIR)/glissade-cluster")
 	install -D -m 644 packaging/glissade.6 "$(DESTDIR)$(MANDIR)/man6/glissade.6"
 
 uninstall:
-	rm -f "$(DESTDIR)$(BINDIR)/glissade" "$(DESTDIR)$(MANDIR)/man6/glissade.6"
+	rm -f "$(DESTDIR)$(BINDIR)/glissade" "$(DESTDIR)$(BINDIR)/glissade-cluster" \
+		"$(DESTDIR)$(MANDIR)/man6/glissade.6"
 
 VERSION := $(shell sed -n 's/.*define ENGINE_VERSION "\(.*\)"/\1/p' engine/engine.h)
 DIST_BUILD := $(BUILD)/dist
@@ -48,7 +50,8 @@ dist: $(FATHOM_OBJECT)
 	mkdir -p $(DIST_FOLDER)/licences
 	$(MAKE) $(DIST_FOLDER)/glissade EXE=$(DIST_FOLDER)/glissade BUILD=$(DIST_BUILD)/objects \
 		CFLAGS=-O3 CPPFLAGS=-I$(FATHOM_SOURCE)/src LDFLAGS='-s -static-libgcc' SANITIZE= MPI=0 \
-		GENCODE='$(DIST_GENCODE)' FATHOM=1 FATHOM_LIBRARY=$(FATHOM_OBJECT)
+		GENCODE='$(DIST_GENCODE)' FATHOM=1 FATHOM_LIBRARY=$(FATHOM_OBJECT) \
+		SQLITE=1 SQLITE_LIBRARY='-l:libsqlite3.a -lm'
 	cp -R LICENSE $(wildcard README.md) docs packaging/glissade.6 $(DIST_FOLDER)
 	cp $(FATHOM_SOURCE)/LICENSE $(DIST_FOLDER)/licences/Fathom.txt
 	cp packaging/cuda-runtime.txt $(DIST_FOLDER)/licences

@@ -26,14 +26,19 @@ def check_that_it_plays(program):
         assert engine.search(MATE_IN_ONE, "depth 3").move == "g1g8"
 
 
-def test_install_and_uninstall(tmp_path, monkeypatch):
+@pytest.mark.parametrize("mpi", [0, 1])
+def test_install_and_uninstall(tmp_path, monkeypatch, mpi):
+    programs = [PROGRAM, f"{PROGRAM}-cluster"][: 1 + mpi]
+    if not os.path.exists(programs[-1]):
+        pytest.skip("this build has no glissade-cluster")
     monkeypatch.delenv("MAKEFLAGS", raising=False)  # of a make that runs these tests
     stage = tmp_path / "a stage"
-    # --old-file: install the program under test as it is, however it was built.
-    make = ["make", "-C", ROOT, f"--old-file={PROGRAM}", f"EXE={PROGRAM}"]
-    make += [f"DESTDIR={stage}", "PREFIX=/opt/chess"]
+    # --old-file: install the programs under test as they are, however they were built.
+    make = ["make", "-C", ROOT, *(f"--old-file={program}" for program in programs)]
+    make += [f"EXE={PROGRAM}", f"MPI={mpi}", f"DESTDIR={stage}", "PREFIX=/opt/chess"]
     run(*make, "install")
-    assert files_under(stage) == ["opt/chess/bin/glissade", "opt/chess/share/man/man6/glissade.6"]
+    installed = ["bin/glissade", "bin/glissade-cluster"][: 1 + mpi]
+    assert files_under(stage / "opt/chess") == [*installed, "share/man/man6/glissade.6"]
     check_that_it_plays(stage / "opt/chess/bin/glissade")
     run(*make, "uninstall")
     assert files_under(stage) == []
