@@ -20,7 +20,7 @@ def assert_same_tree(given, written, on_main_line=True):
     assert written.move == given.move
     assert not given.parent or written.starting_comments == given.starting_comments
     comments = list(written.comments)
-    if on_main_line and given.parent and not given.san().endswith("#"):
+    if on_main_line and given.parent and given.eval() is None and not given.san().endswith("#"):
         assert re.fullmatch(r"\[%eval #?-?[\d.]+\]", comments.pop(0))
     assert comments == given.comments
     may_judge = on_main_line and not given.nags & USERS_JUDGEMENTS
@@ -68,12 +68,37 @@ def test_json_lines_follow_the_games():
 
 
 def test_a_blunder_gets_its_mark_and_a_better_line():
-    text = SCHOLAR.replace("Nf6", "Nf6 $18 { caf\xe9\t} (3... g6)").encode("latin-1")
+    text = SCHOLAR.replace("Nf6", "Nf6 $18 { caf\xe9\t} (3... a6)").encode("latin-1")
     output = b" ".join(analyse("-", stdin=text, limit=("--depth", 3)).stdout.split(b"\n"))
-    assert b"Nf6?? $18 { [%eval #1] } { caf\xe9\t} (3... g6) (3... " in output
+    assert b"Nf6?? $18 { [%eval #1] } { caf\xe9\t} (3... a6) (3... " in output
     assert output.endswith(b" 4. Qxf7# 1-0  ")
     judged = analyse("-", stdin=SCHOLAR.replace("Nf6", "Nf6!?"), limit=("--depth", 3)).stdout
     assert b"Nf6!?" in judged and b"Nf6??" not in judged
+
+
+@pytest.mark.parametrize("flags", [[], ["--replace-evals"]])
+def test_analysing_the_output_again_adds_nothing(flags):
+    once = analyse("-", "--multipv", 2, stdin=CLASSICS.read_bytes() + b'\n[Event "empty"] *').stdout
+    assert b"??" in once and b"(" in once
+    assert analyse("-", "--multipv", 2, *flags, stdin=once).stdout == once
+
+
+def test_an_evaluation_is_kept_unless_it_is_to_be_replaced():
+    text = SCHOLAR.replace("1. e4", "{[%eval 7]} 1. e4 {[%evals] [%eval} (1. d4 {[%eval 8]})")
+    text = text.replace("Nf6", "Nf6 {Oh} { [%eval 9.0,20] [%clk 0:01:00] } {[%eval\n9]}")
+
+    def run(*flags):
+        result = analyse("-", *flags, stdin=text, limit=("--depth", 2))
+        game = games_in(result.stdout)[0]
+        assert (game.comments, game[1].comments) == (["[%eval 7]"], ["[%eval 8]"])
+        assert game[0].comments[1:] == ["[%evals] [%eval"]
+        return game.end().parent.comments, result.stderr
+
+    comments, said = run()
+    assert comments == ["Oh", "[%eval 9.0,20] [%clk 0:01:00]", "[%eval\n9]"]
+    assert "[%eval] in 1 of the positions; --replace-evals" in said
+    comments, said = run("--replace-evals")
+    assert comments == ["[%eval #1]", "Oh", "[%clk 0:01:00]"] and "--replace-evals" not in said
 
 
 def test_judgements_follow_the_lost_chances():

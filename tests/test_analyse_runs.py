@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import re
 import resource
 import select
 import signal
@@ -22,7 +23,11 @@ from analysis_samples import (
 )
 from uci_client import PATIENCE_SECONDS, ROOT
 
-GAMES = SCHOLAR + SCHOLAR.replace('"A"', '"C"').replace("Nc6", "Nc6 {a\n\nb}") + "1. d4 d5 *\n"
+GAMES = (
+    SCHOLAR
+    + SCHOLAR.replace('"A"', '"C"').replace("Nc6", "Nc6 {a\n\nb}")
+    + "1. d4 {[%eval 0.2]} d5 {[%clk 0:01:00] [%eval 0.3]} *\n"
+)
 
 
 @contextlib.contextmanager
@@ -103,12 +108,20 @@ def test_resuming_gives_the_same_output(tmp_path, kind, text):
     assert "resumed after" in result.stderr and " 0 nodes" in result.stderr
 
 
+def test_new_limits_hold_for_what_is_left_to_resume(tmp_path):
+    output = tmp_path / "out.epd"
+    analyse("-", "-o", output, stdin=SUITE.splitlines()[0], limit=("--depth", 1))
+    result = analyse("-", "-o", output, "--resume", stdin=SUITE, limit=("--depth", 2))
+    assert "resumed after 1 position, left at the limits of the earlier run" in result.stderr
+    assert re.findall(r"acd (\d)", output.read_text()) == ["1", "2", "2", "0"]
+
+
 @pytest.mark.parametrize("kind", FORMATS)
 def test_resuming_refuses_another_output(tmp_path, kind):
     output = tmp_path / f"out.{kind}"
     whole = analyse("-", "--format", kind, stdin=GAMES).stdout
     for earlier, text in [
-        (whole, GAMES.replace("d4 d5", "d4 e6")),
+        (whole, GAMES.replace("d5", "e6")),
         (whole, SCHOLAR),
         (SCHOLAR.encode(), GAMES),
         (whole.replace(b"\n", b"\r\n"), GAMES),

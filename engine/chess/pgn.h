@@ -40,6 +40,15 @@ typedef struct {
     uint32_t value; // the move, the NAG, or where the comment is in the game's text
 } PgnItem;
 
+static inline bool pgn_is_comment(PgnItem item) {
+    return item.kind == PGN_COMMENT || item.kind == PGN_LINE_COMMENT;
+}
+
+// How much deeper in variations the item leads.
+static inline int pgn_depth_change(PgnItem item) {
+    return (item.kind == PGN_OPEN) - (item.kind == PGN_CLOSE);
+}
+
 // Places in the game's text. `written` is the value with its backslashes.
 typedef struct {
     uint32_t name, value, written;

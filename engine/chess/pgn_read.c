@@ -101,8 +101,7 @@ static void skip_stray_text(Parser *parser, const Token *token) {
 }
 
 static bool is_comment(const Token *token) {
-    return token->kind == TOKEN_ITEM &&
-           (token->item.kind == PGN_COMMENT || token->item.kind == PGN_LINE_COMMENT);
+    return token->kind == TOKEN_ITEM && pgn_is_comment(token->item);
 }
 
 // With no tags, it takes a numbered move or a legal first move to tell a game from a title.

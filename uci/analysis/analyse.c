@@ -111,7 +111,11 @@ static bool analyse_input(Run *run, Problem *problem) {
 
 static bool analyse_file(Run *run, Problem *problem) {
     const AnalyseOptions *options = &run->options;
-    InputPlan plan = {options->input, options->chess960, (int)options->lines, options->seconds > 0};
+    InputPlan plan = {.path = options->input,
+                      .chess960 = options->chess960,
+                      .drops_evaluations = options->replace_evals,
+                      .lines = (int)options->lines,
+                      .count_first = options->seconds > 0};
     run->tally.started = time_now();
     if (!input_open(&run->input, &plan, problem))
         return false;
@@ -133,7 +137,8 @@ bool analyse_with(int argc, char **argv, const AnalystOpener *opener, Problem *p
     run.output = (Output){.path = run.options.output,
                           .pen = {.decoder = &run.output.decoder,
                                   .lines = (int)run.options.lines,
-                                  .threads = (int)run.options.hardware.threads}};
+                                  .threads = (int)run.options.hardware.threads,
+                                  .kept_evaluations = &run.tally.kept_evaluations}};
     if (!decoder_open(&run.output.decoder, run.options.encoding, problem))
         return false;
     bool done =

@@ -9,9 +9,10 @@
 typedef struct {
     FILE *stream;
     Decoder *decoder;
-    int lines;    // as many as were asked for
-    Cache *games; // where to look for similar games, or null
-    int threads;  // for that
+    int lines;                  // as many as were asked for
+    Cache *games;               // where to look for similar games, or null
+    int threads;                // for that
+    uint64_t *kept_evaluations; // counts the [%eval]s that stand in place of the search's
 } Pen;
 
 typedef struct {
@@ -26,9 +27,6 @@ typedef struct {
 } Format;
 
 extern const Format PGN_FORMAT, EPD_FORMAT, JSONL_FORMAT, HTML_FORMAT;
-
-// How the comment starts that holds an evaluation in PGN.
-#define EVALUATION_MARK " [%eval "
 
 static inline int entry_count(const Format *format, const Record *record) {
     return format->has_entry_a_position ? record->position_count : 1;

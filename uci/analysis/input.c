@@ -7,6 +7,7 @@
 #include "engine/chess/pgn_tokens.h"
 #include "engine/chess/san.h"
 #include "uci/analysis/epd_line.h"
+#include "uci/analysis/evaluation_comments.h"
 #include "uci/analysis/output.h"
 #include "uci/commands/position_file.h"
 #include "uci/lines.h"
@@ -50,6 +51,8 @@ typedef enum { ENTRY_GOOD, ENTRY_BAD, ENTRY_NONE } Entry;
 static Entry read_game(Input *input, Record *record, Problem *problem) {
     PgnReader reader = {&input->source, input->notices, input->plan.chess960, input->entries};
     PgnStatus status = pgn_read(&reader, &record->game, problem);
+    if (status == PGN_GAME && input->plan.drops_evaluations)
+        drop_evaluations(&record->game);
     return status == PGN_GAME ? ENTRY_GOOD : status == PGN_BAD_GAME ? ENTRY_BAD : ENTRY_NONE;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     const char *path;
     bool chess960;
+    bool drops_evaluations;
     int lines;
     bool count_first; // sets `position_count`, for which a pipe is copied to a temporary file
 } InputPlan;

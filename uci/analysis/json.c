@@ -90,11 +90,10 @@ void json_comments(FILE *stream, Decoder *decoder, const PgnGame *game, int item
                    const char *lead) {
     bool any = false;
     for (int depth = 0; item < game->item_count; item++) {
-        PgnItemKind kind = game->items[item].kind;
-        depth += (kind == PGN_OPEN) - (kind == PGN_CLOSE);
-        if (depth == 0 && kind == PGN_MOVE)
+        depth += pgn_depth_change(game->items[item]);
+        if (depth == 0 && game->items[item].kind == PGN_MOVE)
             break;
-        if (depth > 0 || (kind != PGN_COMMENT && kind != PGN_LINE_COMMENT))
+        if (depth > 0 || !pgn_is_comment(game->items[item]))
             continue;
         const char *text = game->text + game->items[item].value;
         text += strspn(text, WHITE_SPACE);

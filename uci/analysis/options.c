@@ -35,6 +35,8 @@ bool read_analyse_options(int argc, char **argv, AnalyseOptions *options, Proble
         {"multipv", "N", "lines a position (default 1)", .number = &options->lines, .least = 1,
          .most = MAX_LINES},
         {"resume", NULL, "go on after what the output holds already", .is_set = &options->resume},
+        {"replace-evals", NULL, "replace the [%eval]s that the moves have, instead of keeping them",
+         .is_set = &options->replace_evals},
         {"cache", "FILE", "reuse and store analysis; show similar games in html",
          .text = &options->cache},
         {"encoding", "NAME", "of the input's text, for jsonl and html (default UTF-8)",

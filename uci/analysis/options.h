@@ -11,7 +11,7 @@ typedef struct {
     const Format *format;        // null to follow the input
     int64_t nodes, depth, lines; // the limits are 0 where none is set
     double seconds;
-    bool resume, chess960;
+    bool resume, replace_evals, chess960;
     Hardware hardware;
 } AnalyseOptions;
 

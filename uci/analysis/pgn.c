@@ -1,6 +1,7 @@
 // PGN output: the user's game with evaluations, judgements and better lines among its items.
 #include "engine/chess/pgn_write.h"
 #include "uci/analysis/epd_line.h"
+#include "uci/analysis/evaluation_comments.h"
 #include "uci/analysis/format.h"
 #include "uci/analysis/judge.h"
 
@@ -12,9 +13,9 @@ static void write_evaluation(PgnWriter *writer, ShownScore evaluation, int side)
     int for_white = side == WHITE ? evaluation.value : -evaluation.value;
     char text[40];
     if (!evaluation.is_mate)
-        snprintf(text, sizeof text, "%s%.2f] ", EVALUATION_MARK, for_white / 100.0);
+        snprintf(text, sizeof text, " %s %.2f] ", EVALUATION_COMMAND, for_white / 100.0);
     else if (for_white != 0)
-        snprintf(text, sizeof text, "%s#%d] ", EVALUATION_MARK, for_white);
+        snprintf(text, sizeof text, " %s #%d] ", EVALUATION_COMMAND, for_white);
     else
         return; // the move has its # already
     pgn_write_comment(writer, text);
@@ -39,7 +40,25 @@ static void write_variation(PgnWriter *writer, const ScoredLine *line, int side)
     pgn_write_item(writer, (PgnItem){PGN_CLOSE});
 }
 
-static void write_better_lines(PgnWriter *writer, const Record *record, int index) {
+// Items of the user's game: those that follow one move of the main line, up to the next.
+typedef struct {
+    const PgnItem *first, *end;
+} Remarks;
+
+static bool has_variation(Remarks remarks, Move first_move) {
+    bool is_new = false; // the variation has had no move yet
+    int depth = 0;
+    for (const PgnItem *item = remarks.first; item < remarks.end; item++) {
+        depth += pgn_depth_change(*item);
+        if (item->kind == PGN_MOVE && is_new && item->value == first_move)
+            return true;
+        is_new = item->kind == PGN_OPEN ? depth == 1 : is_new && item->kind != PGN_MOVE;
+    }
+    return false;
+}
+
+static void write_better_lines(PgnWriter *writer, const Record *record, int index,
+                               Remarks remarks) {
     const Position *position = &record->positions[index];
     double left = 100 - winning_chances(evaluation_of(position + 1));
     for (const ScoredLine *line = position->lines; line < position->lines + position->line_count;
@@ -47,7 +66,8 @@ static void write_better_lines(PgnWriter *writer, const Record *record, int inde
         if (line->moves[0] == record->game.moves[index] ||
             winning_chances(line->evaluation) <= left)
             return;
-        write_variation(writer, line, position->board.side);
+        if (!has_variation(remarks, line->moves[0]))
+            write_variation(writer, line, position->board.side);
     }
 }
 
@@ -55,17 +75,28 @@ static bool is_mark(PgnItem item) {
     return item.kind == PGN_NAG || item.kind == PGN_SUFFIX;
 }
 
-static bool user_has_judged(const PgnItem *item, const PgnItem *end) {
-    for (int depth = 0; item < end; item++) {
-        depth += (item->kind == PGN_OPEN) - (item->kind == PGN_CLOSE);
+static bool user_has_judged(Remarks remarks) {
+    int depth = 0;
+    for (const PgnItem *item = remarks.first; item < remarks.end; item++) {
+        depth += pgn_depth_change(*item);
         if (depth == 0 && is_mark(*item) && item->value >= NAG_GOOD && item->value <= NAG_DUBIOUS)
             return true;
     }
     return false;
 }
 
+// Programs that read PGN expect one at most, and the user's comments are not ours to change.
+static void evaluate_once(const Pen *pen, PgnWriter *writer, const Position *position,
+                          Remarks remarks) {
+    if (has_evaluation(writer->game, remarks.first, remarks.end))
+        ++*pen->kept_evaluations;
+    else
+        write_evaluation(writer, evaluation_of(position), position->board.side);
+}
+
 // One move of the main line, with all that follows it up to the next.
-static void write_annotated_move(PgnWriter *writer, const Record *record, int index) {
+static void write_annotated_move(const Pen *pen, PgnWriter *writer, const Record *record,
+                                 int index) {
     const PgnGame *game = &record->game;
     const Position *next = &record->positions[index + 1];
     const PgnItem *item = &game->items[record->positions[index].item];
@@ -73,26 +104,29 @@ static void write_annotated_move(PgnWriter *writer, const Record *record, int in
         game->items + (has_played_move(record, index + 1) ? next->item : game->item_count);
     const Judgement *judgement = judge_move(record, index);
     pgn_write_item(writer, *item++);
-    if (judgement && !user_has_judged(item, end))
+    Remarks remarks = {item, end};
+    if (judgement && !user_has_judged(remarks))
         pgn_write_item(writer, (PgnItem){PGN_SUFFIX, (uint32_t)judgement->nag});
     while (item < end && is_mark(*item))
         pgn_write_item(writer, *item++);
-    write_evaluation(writer, evaluation_of(next), next->board.side);
+    evaluate_once(pen, writer, next, remarks);
     while (item < end)
         pgn_write_item(writer, *item++);
     if (judgement)
-        write_better_lines(writer, record, index);
+        write_better_lines(writer, record, index, remarks);
 }
 
-static void write_game(PgnWriter *writer, const Record *record) {
+static void write_game(const Pen *pen, PgnWriter *writer, const Record *record) {
     const PgnGame *game = &record->game;
     const Position *start = &record->positions[0];
-    if (game->plies == 0)
+    if (game->item_count == 0)
         write_evaluation(writer, evaluation_of(start), start->board.side);
+    else if (game->plies == 0)
+        evaluate_once(pen, writer, start, (Remarks){game->items, game->items + game->item_count});
     for (int i = 0; i < (game->plies > 0 ? start->item : game->item_count); i++)
         pgn_write_item(writer, game->items[i]);
     for (int i = 0; i < game->plies; i++)
-        write_annotated_move(writer, record, i);
+        write_annotated_move(pen, writer, record, i);
 }
 
 // The best line as the game, and the others as variations.
@@ -116,7 +150,7 @@ static void write_found(const Pen *pen, const Record *record, int index) {
     if (record->operations && record->positions[index].line_count > 0)
         write_lines(&writer, &record->positions[index]);
     else
-        write_game(&writer, record);
+        write_game(pen, &writer, record);
     pgn_write_end(&writer);
 }
 

@@ -8,7 +8,7 @@
 static void find_move_items(Record *record) {
     const PgnGame *game = &record->game;
     for (int i = 0, depth = 0, index = 0; i < game->item_count; i++) {
-        depth += (game->items[i].kind == PGN_OPEN) - (game->items[i].kind == PGN_CLOSE);
+        depth += pgn_depth_change(game->items[i]);
         if (depth == 0 && game->items[i].kind == PGN_MOVE)
             record->positions[index++].item = i;
     }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "uci/analysis/evaluation_comments.h"
+
 typedef enum { WHOLE, CUT_SHORT, FOREIGN } Fit;
 
 enum { HEAD = -1 }; // in place of an entry's index
@@ -32,14 +34,6 @@ static Fit pass_rest_of_line(Source *earlier, const char *solved_mark, bool *sol
     return WHOLE;
 }
 
-static bool has_evaluation(const PgnGame *game) {
-    for (const PgnItem *item = game->items; item < game->items + game->item_count; item++)
-        if (item->kind == PGN_COMMENT &&
-            strncmp(game->text + item->value, EVALUATION_MARK, strlen(EVALUATION_MARK)) == 0)
-            return true;
-    return false;
-}
-
 // In a game that was cut short, the last move may be too: O-O for O-O-O.
 static bool has_same_moves(const PgnGame *written, const PgnGame *given, bool is_whole) {
     int sure = is_whole ? written->plies : written->plies - 1;
@@ -62,7 +56,7 @@ static Fit pass_game(Source *earlier, const Record *record, Draft tags, bool *so
     match = pass_draft(earlier, (Draft){"\n\n", 2});
     bool fits = record->operations || has_same_moves(&game, &record->game, match == WHOLE);
     if (!fits || (match == WHOLE && status != PGN_GAME) ||
-        (game.plies > 1 && !has_evaluation(&game)))
+        (game.plies > 1 && !has_evaluation(&game, game.items, game.items + game.item_count)))
         match = FOREIGN;
     pgn_release(&game);
     return match;

@@ -62,12 +62,17 @@ void print_summary(const Tally *tally, const Input *input) {
     if (tally->earlier.records > 0) {
         fputs("resumed after ", stderr);
         print_amount(tally->earlier, input->is_pgn);
-        fputc('\n', stderr);
+        fputs(", left at the limits of the earlier run\n", stderr);
     }
     double seconds = seconds_since(tally->started);
     print_amount(tally->written, input->is_pgn);
     fprintf(stderr, ", %" PRIu64 " nodes, %.2f s, %.0f nodes/s\n", tally->nodes, seconds,
             (double)tally->nodes / seconds);
+    if (tally->kept_evaluations > 0)
+        fprintf(stderr,
+                "kept the input's [%%eval] in %" PRIu64
+                " of the positions; --replace-evals writes new ones\n",
+                tally->kept_evaluations);
     if (tally->uses_cache)
         fprintf(stderr, "the cache knew %" PRIu64 " of the positions\n", tally->known);
     if (tally->tests > 0)

@@ -13,6 +13,7 @@ typedef struct {
     Amount earlier, written; // before --resume, and since
     uint64_t tests, solved;  // of both
     uint64_t nodes;
+    uint64_t kept_evaluations;
     bool uses_cache;
     uint64_t known; // positions that the cache spared the search
 
