@@ -1,5 +1,7 @@
 // Putting tokens together into games. A bad game is read to its end all the same, with nothing
 // kept, so that the next one starts in the right place.
+#include <ctype.h>
+
 #include "engine/chess/fen.h"
 #include "engine/chess/pgn_tokens.h"
 #include "engine/chess/san.h"
@@ -11,7 +13,7 @@ typedef struct {
     bool begun;    // by a tag or a move: what comes before may be stray text
     bool numbered; // the last token was a move number with a dot
     bool in_moves, bad;
-    long words;          // that stood for moves
+    long words;          // that stood for moves of the main line
     long stray_line;     // the first since the last game, or 0
     long set_up_line;    // of the FEN or Variant tag
     uint64_t first_byte; // of the game
@@ -19,11 +21,19 @@ typedef struct {
     PgnLevel levels[MAX_VARIATION_DEPTH + 1];
 } Parser;
 
-static const char *const USUAL_CHESS[] = {"",       "?",         "standard",      "chess",
-                                          "normal", "classical", "from position", NULL};
-static const char *const CHESS960[] = {
-    "chess960",       "chess 960", "960",     "fischerandom", "fischerrandom",
-    "fischer random", "freestyle", "wild/fr", "frc",          NULL};
+// Without their spaces and signs.
+static const char *const USUAL_CHESS[] = {"",          "standard",     "chess",     "normal",
+                                          "classical", "fromposition", "oddschess", NULL};
+static const char *const CHESS960[] = {"chess960",
+                                       "960",
+                                       "fischerandom",
+                                       "fischerrandom",
+                                       "fischerrandomchess",
+                                       "freestyle",
+                                       "freestylechess",
+                                       "wildfr",
+                                       "frc",
+                                       NULL};
 
 static void reject_at(Parser *parser, long line, const char *cause) {
     if (!parser->bad)
@@ -41,10 +51,22 @@ static void check_memory(Parser *parser, bool added) {
         reject(parser, "there is not enough memory");
 }
 
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcasecmp(name, *names) != 0)
+static bool is_spelling_of(const char *text, const char *name) {
+    for (; *text; text++)
+        if (!strchr(" -_/?", *text) && tolower((unsigned char)*text) != *name++)
+            return false;
+    return !*name;
+}
+
+static bool is_among(const char *text, const char *const *names) {
+    while (*names && !is_spelling_of(text, *names))
         names++;
     return *names != NULL;
+}
+
+static bool is_sound_as_chess960(const char *fen) {
+    ParsedFen parsed;
+    return fen_parse(fen, true, &parsed, &(Problem){0}) && !parsed.repair;
 }
 
 static bool set_up(const PgnReader *reader, PgnGame *game, Problem *problem) {
@@ -57,8 +79,9 @@ static bool set_up(const PgnReader *reader, PgnGame *game, Problem *problem) {
     if (!fen_parse(*fen ? fen : START_FEN, chess960 || reader->chess960, &parsed, &cause))
         return fail(problem, "in the FEN tag, %s", cause.text);
     if (parsed.repair && reader->notices)
-        fprintf(reader->notices, "%s, game %ld: dropped %s\n", reader->source->name, game->number,
-                parsed.repair);
+        fprintf(reader->notices, "%s, game %ld: dropped %s%s\n", reader->source->name, game->number,
+                parsed.repair,
+                is_sound_as_chess960(fen) ? "; Chess960 needs [Variant \"Chess960\"]" : "");
     game->board = parsed.game.board;
     game->first_ply = parsed.game.ply;
     game->chess960 = chess960 || reader->chess960 || has_unusual_castling(&game->board);
@@ -107,7 +130,7 @@ static bool is_comment(const Token *token) {
 // With no tags, it takes a numbered move or a legal first move to tell a game from a title.
 static bool begins_game(const Parser *parser, const Token *token) {
     if (token->kind == TOKEN_FAULT)
-        return pgn_starts_tag(parser->reader->source, 0);
+        return pgn_is_meant_as_tag(parser->reader->source);
     if (token->kind != TOKEN_WORD)
         return token->kind == TOKEN_TAG;
     if (parser->numbered)
@@ -136,9 +159,10 @@ static bool begins_next_game(const Parser *parser, const Token *token) {
         return parser->in_moves ||
                (game->tag_count > 0 && word_is(token->text, game->text + game->tags[0].name));
     if (token->kind == TOKEN_FAULT)
-        return parser->in_moves && pgn_starts_tag(source, 0);
+        return parser->in_moves && pgn_is_meant_as_tag(source);
+    // The rest of a bad game may be anything, so only tags end one that has tags.
     return token->kind == TOKEN_NUMBER && word_is(token->text, "1.") && source->at_line_start &&
-           parser->depth == 0 && parser->words >= 2 && game->tag_count == 0;
+           parser->depth == 0 && parser->words >= 2 && !(parser->bad && game->tag_count > 0);
 }
 
 static void take_tag(Parser *parser, const Token *token) {
@@ -153,7 +177,7 @@ static void take_move(Parser *parser, const Token *token) {
     leave_tags(parser);
     if (word_is(token->text, "e.p.") || word_is(token->text, "e.p") || word_is(token->text, "ep"))
         return;
-    parser->words++;
+    parser->words += parser->depth == 0;
     if (parser->bad)
         return;
     PgnGame *game = parser->game;
@@ -226,6 +250,14 @@ static void take_token(Parser *parser, const Token *token) {
     source_skip(source, token->length);
 }
 
+// A remark such as "1-0 {time}" is still this game's, on the result's line or right below it.
+static bool reach_closing_remark(Source *source) {
+    pgn_skip_space(source, true);
+    if (source_has(source, 0, "\n{"))
+        source_skip(source, 1);
+    return source_has(source, 0, "{") || source_has(source, 0, ";");
+}
+
 // Returns whether the result ends the game: a variation may have one too.
 static bool take_result(Parser *parser, Token *token) {
     Source *source = parser->reader->source;
@@ -236,9 +268,7 @@ static bool take_result(Parser *parser, Token *token) {
         return source_peek(source, 0) != ')' && source_peek(source, 0) != '{';
     }
     parser->game->result = result;
-    // A remark on the result's line, such as "1-0 {time}", is still this game's.
-    for (pgn_skip_space(source, true); source_has(source, 0, "{") || source_has(source, 0, ";");
-         pgn_skip_space(source, true)) {
+    while (reach_closing_remark(source)) {
         pgn_peek_token(source, token);
         take_token(parser, token);
         if (source->at_line_start)

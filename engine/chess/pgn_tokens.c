@@ -103,10 +103,36 @@ static bool ends_line(int byte) {
     return byte == '\n' || byte == SOURCE_END;
 }
 
+bool pgn_is_meant_as_tag(Source *source) {
+    static const char *const OPENING_QUOTES[] = {" \"", " '", " “", " ”", " „", " ‘"};
+    if (source_peek(source, 0) != '[')
+        return false;
+    for (size_t at = 1; at < LONGEST_TAG_START && !ends_line(source_peek(source, at)) &&
+                        source_peek(source, at) != ']';
+         at++)
+        for (size_t i = 0; i < COUNT(OPENING_QUOTES); i++)
+            if (source_has(source, at, OPENING_QUOTES[i]))
+                return true;
+    return pgn_starts_tag(source, 0);
+}
+
 static void set_fault(Token *token, size_t length, const char *fault) {
     token->kind = TOKEN_FAULT;
     token->length = length;
     token->fault = fault;
+}
+
+// The rest of a value that a mailer or an editor has wrapped is part of the same fault.
+static size_t after_wrapped_value(Source *source, size_t line_end) {
+    if (source_peek(source, line_end) != '\n')
+        return line_end;
+    for (size_t at = line_end + 1;
+         at < line_end + LONGEST_TAG_START && !ends_line(source_peek(source, at)) &&
+         source_peek(source, at) != '[';
+         at++)
+        if (source_has(source, at, "\"]"))
+            return at + strlen("\"]");
+    return line_end;
 }
 
 // Quotes and backslashes are often not escaped, so a value ends at the quote before a bracket.
@@ -114,7 +140,7 @@ static void peek_tag(Source *source, Token *token) {
     TagStart start;
     if (!find_tag_start(source, 0, &start)) {
         set_fault(token, source_line_length(source, MAX_TAG_BYTES),
-                  "a tag must look like [Name \"value\"]");
+                  "a tag must look like [Name \"value\"], with straight double quotes");
         return;
     }
     size_t at = start.value, limit = start.value + MAX_TAG_BYTES;
@@ -133,7 +159,10 @@ static void peek_tag(Source *source, Token *token) {
         }
         escaped = byte == '\\' && !escaped;
     }
-    set_fault(token, at, at > limit ? "a tag is longer than 64 KB" : "a tag does not end in \"]");
+    if (at > limit)
+        set_fault(token, at, "a tag is longer than 64 KB");
+    else
+        set_fault(token, after_wrapped_value(source, at), "a tag does not end in \"]");
 }
 
 static void set_comment(Source *source, Token *token, PgnItemKind kind, size_t end) {

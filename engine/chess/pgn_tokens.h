@@ -34,6 +34,8 @@ void pgn_peek_token(Source *source, Token *token);
 
 // Whether `[Name "` stands `ahead` of the source's next byte, after any indentation.
 bool pgn_starts_tag(Source *source, size_t ahead);
+// Whether the next bytes are a bracket and then a quote of any kind: a tag, even if a faulty one.
+bool pgn_is_meant_as_tag(Source *source);
 // The usual spelling of a result, or null if the word is none.
 const char *pgn_result_named(Word word);
 // How one of the first six NAGs is written on a move.

@@ -77,6 +77,22 @@ static bool is_utf16(Source *source) {
            (source_peek(source, 0) == 0) != (source_peek(source, 1) == 0);
 }
 
+static bool is_compressed(Source *source) {
+    static const char *const SIGNATURES[] = {
+        "\x1F\x8B",         // gzip
+        "\x28\xB5\x2F\xFD", // zstd
+        "\x50\x2A\x4D\x18", // pzstd
+        "BZh9",             // bzip2
+        "\xFD\x37zXZ",      // xz
+        "PK\x03\x04",       // zip
+        "7z\xBC\xAF",       // 7-Zip
+    };
+    for (size_t i = 0; i < sizeof SIGNATURES / sizeof SIGNATURES[0]; i++)
+        if (source_has(source, 0, SIGNATURES[i]))
+            return true;
+    return false;
+}
+
 bool source_adopt(Source *source, int descriptor, const char *name, Problem *problem) {
     *source = (Source){.descriptor = descriptor,
                        .name = name,
@@ -87,6 +103,8 @@ bool source_adopt(Source *source, int descriptor, const char *name, Problem *pro
         source->error = ENOMEM;
     else if (is_utf16(source))
         fail(problem, "%s is in UTF-16, or is not text; save it as UTF-8", name);
+    else if (is_compressed(source))
+        fail(problem, "%s is compressed; unpack it, or pipe its text to '-'", name);
     else if (!source->error)
         return true;
     source_close(source, problem);

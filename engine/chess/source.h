@@ -30,7 +30,7 @@ typedef struct {
     int error;
 } Source;
 
-// "-" is standard input. UTF-16 is refused.
+// "-" is standard input. UTF-16 and compressed files are refused.
 bool source_open(Source *source, const char *path, Problem *problem);
 // The same from an open file, which is closed with the source, or at once on failure.
 bool source_adopt(Source *source, int descriptor, const char *name, Problem *problem);

@@ -74,6 +74,7 @@ TEST(annotations_are_kept) {
         {TAG "1. ♘f3\xC2\xA0"
              "1…e6 (1... e5 1-0) () 0-1 {time}",
          "e6 (1... e5) () {time} 0-1"},
+        {TAG "1. e4 1-0 \n{on time}\n{really}\n\n{stray}", "e4 {on time} {really} 1-0"},
         {TAG "%escaped\n1. e4 {as in\n[Event \"x\"]\n} *", "{as in\n[Event \"x\"]\n} *"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
@@ -87,6 +88,10 @@ TEST(games_are_told_apart) {
         {TAG "\r[Site \"s\"]\r\r1. e4 *", TAG "[Site \"s\"]\n\n1. e4 *"},
         {TAG "\n" TAG "1. e4", TAG "\n*\n\n" TAG},
         {"e4 e5\n1. d4 d5 1-0", "[Result \"*\"]\n\n1. e4 e5 *\n\n[Event \"?\"]"},
+        {TAG "1. e4 e5\n\n1. d4 d5 *", "1. e4 e5 *\n\n[Event \"?\"]"},
+        {"1. e4 (1. d4 d5)\n1. ... e5 *", "1. e4 (1. d4 d5) 1... e5 *"},
+        {"[Bob's games]\n" TAG "*", "line 1: skipped text that is no part of a game\n" TAG},
+        {"[Event \"cut\nshort\"]\n[Site \"s\"]\n1. e4 *\n" TAG "*", "end in \"]\n" TAG},
         {"\n1. My best games (2020)\n-----\n" TAG "*",
          "text, line 2: skipped text that is no part of a game\n" TAG},
         {TAG "1. e4 *\n\nThe end", "text, line 4: skipped text"},
@@ -94,6 +99,10 @@ TEST(games_are_told_apart) {
          "[White \"a \"b\" \\\"c\\\"\"]\n[Site \"C:\\\"]\n"},
         {"[fen \"rk2r3/8/8/8/8/8/8/RK2R3 b KQkq - 0 9\"][VARIANT \"Chess960\"] 0-0-0",
          "9... O-O-O *"},
+        {"[FEN \"4k3/8/8/8/8/8/8/RK6 w Q\"][Variant \"Fischer-Random Chess \"] 0-0-0",
+         "1. O-O-O *"},
+        {"[FEN \"4k3/8/8/8/8/8/8/RK6 w Q\"] *", "in place; Chess960 needs [Variant"},
+        {"[FEN \"4k3/8/8/8/8/8/8/1K6 w Q\"] *", "in place\n"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_gives(cases[i][0], cases[i][1]);
@@ -110,6 +119,8 @@ TEST(a_bad_game_names_its_cause_and_spares_the_next) {
         {TAG "1. e4 $256 *", "from 0 to 255"},
         {"[Event \"cut\n[Site \"s\"]\n1. e4 *", "game 1, line 1: a tag does not end"},
         {TAG "[Site s]\n1. e4 *", "line 2: a tag must look like"},
+        {"[Event “e”]\n[White “w”]\n1. e4 *", "game 1, line 1: a tag must look like"},
+        {TAG "1. e4\n[My event \"e\"]\n1. e4 *", "game 2, line 3: a tag must look like"},
         {TAG "[Variant \"Atomic\"]\n1. e4 *", "line 2: the variant 'Atomic'"},
         {TAG "[FEN \"8/8 w\"]\n\n*", "line 2: in the FEN tag, the board has 2 ranks"},
     };
