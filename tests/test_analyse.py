@@ -1,6 +1,9 @@
 """What `glissade analyse` reads and writes, checked with python-chess."""
 
+import bz2
+import gzip
 import itertools
+import lzma
 import math
 import re
 
@@ -149,6 +152,35 @@ def test_epd_keeps_the_operations_and_counts_the_solved():
     assert analyse("-", stdin=result.stdout, limit=("--depth", 2)).stdout == result.stdout
 
 
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        ("{},+0.3", "+0.3"),
+        ('"{}","a b",2', "a b,2"),
+        ("{} | 12 | 1.0", "12 | 1.0"),
+        ("{}\t-5.5x", "-5.5x"),
+    ],
+)
+def test_a_position_may_be_the_first_column_of_a_table(row, text):
+    fen = "k7/8/1K6/8/8/8/8/6R1 w - - 7 30"
+    output = analyse("-", stdin="fen,score\n" + row.format(fen)).stdout
+    board, operations = chess.Board.from_epd(output.decode())
+    assert (board.fen(), operations["Given_text"]) == (fen, text)
+
+
+def test_a_mate_may_be_asked_for_in_bm():
+    suite = f"{MATE_IN_ONE} bm #1;\n{MATE_IN_ONE} bm #-1;\n"
+    for _ in range(2):
+        result = analyse("-", stdin=suite)
+        assert re.findall(rb'Solved "(\w+)"', result.stdout) == [b"yes", b"no"]
+        suite = result.stdout
+
+
+def test_slashes_in_a_title_do_not_make_it_a_board():
+    titled = "////////\n/home/me/chess/club/games.pgn\n" + SCHOLAR
+    assert analyse("-", stdin=titled).stdout == analyse("-", stdin=SCHOLAR).stdout
+
+
 def test_formats_cross():
     lines = analyse("-", "--format", "epd", stdin=SCHOLAR).stdout.decode().splitlines()
     board, operations = chess.Board.from_epd(lines[6])
@@ -202,6 +234,10 @@ def test_bad_games_and_lines_are_left_out():
         (["."], b"", "Is a directory"),
         (["-"], b"Dear diary\n", "holds no game or position"),
         (["-"], SCHOLAR.encode("utf-16"), "UTF-16"),
+        (["-"], gzip.compress(SCHOLAR.encode(), mtime=0), "is compressed"),
+        (["-"], bz2.compress(SCHOLAR.encode()), "is compressed"),
+        (["-"], lzma.compress(SCHOLAR.encode()), "is compressed"),
+        (["-"], b"x/8/8/8/8/8/8/8 w\n", "line 1: 'x/8/8/8/8/8/8/8' is not a board"),
         (["-", "--format", "xml"], b"", "--format is pgn"),
         (["-", "--encoding", "runes"], b"", "--encoding 'runes'"),
         (["-", "--resume"], b"", "--resume needs -o"),

@@ -1,10 +1,13 @@
 // EPD output: a line for each position.
+#include <ctype.h>
+
 #include "engine/chess/san.h"
 #include "uci/analysis/epd_line.h"
 #include "uci/analysis/format.h"
 
 enum { MATE_CENTIPAWNS = 32767 }; // less the plies to it, as the standard has it
 
+#define GIVEN_TEXT "Given_text"
 #define SOLVED_OPERATION " Solved \"yes\";"
 
 static void write_first_fields(FILE *stream, const Game *game) {
@@ -32,13 +35,21 @@ static void write_operation(FILE *stream, Word opcode, Word operands) {
             operands.length, operands.text, in_quotes ? "\"" : "");
 }
 
-// As a string, since other programs cannot know that a private opcode takes moves.
-static void write_given_moves(FILE *stream, Word moves) {
-    fputs(" " GIVEN_BEST_MOVE " \"", stream);
-    for (int i = 0; i < moves.length; i++)
-        if (moves.text[i] != '"')
-            fputc(moves.text[i], stream);
+// Other programs cannot know what else a private opcode might take.
+static void write_as_string(FILE *stream, const char *opcode, Word text) {
+    fprintf(stream, " %s \"", opcode);
+    for (int i = 0; i < text.length; i++)
+        if (text.text[i] != '"')
+            fputc(text.text[i], stream);
     fputs("\";", stream);
+}
+
+// And not another column, such as a score, which would make the line invalid EPD.
+static bool is_opcode(Word word) {
+    for (int i = 1; i < word.length; i++)
+        if (!isalnum((unsigned char)word.text[i]) && word.text[i] != '_')
+            return false;
+    return isalpha((unsigned char)word.text[0]);
 }
 
 static void write_users_operations(FILE *stream, const Record *record) {
@@ -46,8 +57,10 @@ static void write_users_operations(FILE *stream, const Record *record) {
     for (EpdOperation operation; epd_next_operation(&cursor, &operation);) {
         Word opcode = {operation.opcode, operation.opcode_length};
         Word operands = {operation.operands, operation.operands_length};
-        if (word_is(opcode, "bm") && !was_tested_before(record))
-            write_given_moves(stream, operands);
+        if (!is_opcode(opcode))
+            write_as_string(stream, GIVEN_TEXT, (Word){opcode.text, (int)(cursor - opcode.text)});
+        else if (word_is(opcode, "bm") && !was_tested_before(record))
+            write_as_string(stream, GIVEN_BEST_MOVE, operands);
         else if (!is_written_anew(opcode))
             write_operation(stream, opcode, operands);
     }

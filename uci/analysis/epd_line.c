@@ -6,6 +6,7 @@
 
 enum { MAX_COUNTER = 10000 };
 
+#define COLUMN_SEPARATORS ",|"
 #define MOVE_SEPARATORS WHITE_SPACE ",\"!?"
 
 Word epd_operands(const Record *record, const char *opcode) {
@@ -21,8 +22,29 @@ bool was_tested_before(const Record *record) {
     return epd_operands(record, "Solved").text && epd_operands(record, "acn").text;
 }
 
+static Word unquoted(Word word) {
+    bool is_quoted = word.length >= 2 && word.text[0] == '"' && word.text[word.length - 1] == '"';
+    return is_quoted ? (Word){word.text + 1, word.length - 2} : word;
+}
+
+static Word given_best(const Record *record) {
+    return unquoted(epd_operands(record, was_tested_before(record) ? GIVEN_BEST_MOVE : "bm"));
+}
+
+// Some suites of mates have "bm #3" for "dm 3".
+static bool is_mate_distance(Word best) {
+    return best.length > 0 && best.text[0] == '#';
+}
+
 static Word wanted_moves(const Record *record) {
-    return epd_operands(record, was_tested_before(record) ? GIVEN_BEST_MOVE : "bm");
+    Word best = given_best(record);
+    return is_mate_distance(best) ? (Word){0} : best;
+}
+
+static Word wanted_mate(const Record *record) {
+    Word best = given_best(record);
+    return is_mate_distance(best) ? (Word){best.text + 1, best.length - 1}
+                                  : epd_operands(record, "dm");
 }
 
 // Checks a list of moves, and says whether `move` is in it.
@@ -42,9 +64,8 @@ static bool scan_moves(const Board *board, Word list, Move move, bool *is_listed
 }
 
 // Leaves the number as it is if the operation is absent.
-static bool read_number(const Record *record, const char *opcode, int64_t least, int64_t *number,
+static bool read_number(Word operands, const char *opcode, int64_t least, int64_t *number,
                         Problem *problem) {
-    Word operands = epd_operands(record, opcode);
     return !operands.text ||
            (word_to_number(operands, number) && *number >= least && *number <= MAX_COUNTER) ||
            fail(problem, "%s needs a number from %d to %d, not '%.*s'", opcode, (int)least,
@@ -60,7 +81,7 @@ bool is_solved(const Record *record) {
     scan_moves(&position->board, wanted, best_move(position), &is_wanted, &none);
     scan_moves(&position->board, epd_operands(record, "am"), best_move(position), &is_avoided,
                &none);
-    read_number(record, "dm", -MAX_COUNTER, &mate, &none);
+    read_number(wanted_mate(record), "dm", -MAX_COUNTER, &mate, &none);
     ShownScore found = evaluation_of(position);
     bool mates = found.is_mate && found.value * mate > 0 && abs(found.value) <= llabs(mate);
     return record->is_test && (is_wanted || wanted.length == 0) && !is_avoided && (mates || !mate);
@@ -75,19 +96,14 @@ static bool read_operations(Record *record, Game *game, Problem *problem) {
     if (!scan_moves(&game->board, wanted, NO_MOVE, &(bool){0}, &cause) ||
         !scan_moves(&game->board, avoided, NO_MOVE, &(bool){0}, &cause))
         return fail(problem, "in bm or am, %s", cause.text);
-    if (!read_number(record, "hmvc", 0, &halfmoves, problem) ||
-        !read_number(record, "fmvn", 0, &move_number, problem) ||
-        !read_number(record, "dm", -MAX_COUNTER, &mate, problem))
+    if (!read_number(epd_operands(record, "hmvc"), "hmvc", 0, &halfmoves, problem) ||
+        !read_number(epd_operands(record, "fmvn"), "fmvn", 0, &move_number, problem) ||
+        !read_number(wanted_mate(record), "dm", -MAX_COUNTER, &mate, problem))
         return false;
     game->board.halfmoves = (uint16_t)halfmoves;
     game->ply = 2 * max_int((int)move_number - 1, 0) + game->board.side;
     record->is_test = wanted.length > 0 || avoided.length > 0 || mate != 0;
     return true;
-}
-
-static Word unquoted(Word word) {
-    bool is_quoted = word.length >= 2 && word.text[0] == '"' && word.text[word.length - 1] == '"';
-    return is_quoted ? (Word){word.text + 1, word.length - 2} : word;
 }
 
 static bool add_tag(PgnGame *game, const char *name, Word value) {
@@ -122,13 +138,31 @@ static bool describe_in_tags(Record *record, const Game *start) {
            (!*record->operations || add_tag(game, "Operations", whole(record->operations)));
 }
 
+// As the first column of a table, a position may be in quotes, and ends at the separator.
+static bool parse_position(const char *text, bool chess960, ParsedFen *parsed, Problem *problem) {
+    text += strspn(text, WHITE_SPACE);
+    bool is_quoted = *text == '"';
+    text += is_quoted;
+    char *column = strndup(text, strcspn(text, "\"" COLUMN_SEPARATORS));
+    if (!column)
+        return fail(problem, "there is not enough memory");
+    bool is_good = fen_parse(column, chess960, parsed, problem);
+    if (is_good) {
+        const char *rest = text + (parsed->rest - column);
+        rest += is_quoted && *rest == '"';
+        parsed->rest = rest + strspn(rest, WHITE_SPACE ";" COLUMN_SEPARATORS);
+    }
+    free(column);
+    return is_good;
+}
+
 bool epd_line_read(const char *text, bool chess960, Record *record, const char **repair,
                    Problem *problem) {
     ParsedFen parsed;
-    if (!fen_parse(text, chess960, &parsed, problem))
+    if (!parse_position(text, chess960, &parsed, problem))
         return false;
     *repair = parsed.repair;
-    record->operations = strdup(parsed.rest + strspn(parsed.rest, WHITE_SPACE ";"));
+    record->operations = strdup(parsed.rest);
     if (!record->operations)
         return fail(problem, "there is not enough memory");
     if (!read_operations(record, &parsed.game, problem))

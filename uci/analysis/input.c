@@ -18,8 +18,16 @@ static bool starts_with_first_move(const char *text) {
     return strncmp(text, "1.", 2) == 0 && san_has_shape(word_before(text + 2, WHITE_SPACE));
 }
 
+// Unlike a path or a banner, which may have as many slashes.
+static bool starts_with_rank(const char *text) {
+    text += *text == '"';
+    size_t length = strspn(text, "12345678PNBRQKpnbrqk");
+    return length > 0 && text[length] == '/';
+}
+
 // The first line that is plainly one or the other decides; those before it are a title.
 static bool holds_pgn(Source *source) {
+    bool has_damaged_board = false;
     for (size_t at = 0; source_peek(source, at) != SOURCE_END; at++) {
         char line[SNIFFED_LINE_BYTES] = "";
         if (source_has(source, at, BYTE_ORDER_MARK))
@@ -34,10 +42,13 @@ static bool holds_pgn(Source *source) {
         if (starts_with_first_move(text))
             return true;
         line[text - line + strcspn(text, WHITE_SPACE)] = '\0';
-        if (!is_blank_or_comment(text) && !looks_like_title(text))
+        if (is_blank_or_comment(text) || looks_like_title(text))
+            continue;
+        if (starts_with_rank(text))
             return false;
+        has_damaged_board = true;
     }
-    return true;
+    return !has_damaged_board;
 }
 
 static void start_reading(Input *input) {
