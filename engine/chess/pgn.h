@@ -19,6 +19,7 @@ enum {
     MAX_VARIATION_DEPTH = 256,
     MAX_COMMENT_BYTES = 1 << 20,
     MAX_TAG_BYTES = 1 << 16,
+    MAX_GAME_TAGS = 1000,   // so that looking one up at every move stays cheap
     MAX_GAME_PLIES = 20000, // of the main line; the rules allow fewer than 18,000
     MAX_GAME_BYTES = 16 << 20,
 };

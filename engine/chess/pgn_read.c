@@ -168,6 +168,8 @@ static bool begins_next_game(const Parser *parser, const Token *token) {
 static void take_tag(Parser *parser, const Token *token) {
     if (word_is(token->text, "FEN") || word_is(token->text, "Variant"))
         parser->set_up_line = parser->reader->source->line;
+    if (parser->game->tag_count == MAX_GAME_TAGS)
+        reject(parser, "the game has more than 1,000 tags");
     if (!parser->bad)
         check_memory(parser, pgn_add_tag(parser->game, token->text.text, (size_t)token->text.length,
                                          token->value.text, (size_t)token->value.length));

@@ -134,6 +134,8 @@ TEST(limits_are_exact) {
     assert_long_gives(TAG "1. e4 ;", "x", MAX_COMMENT_BYTES + 1, "\n*", "longer than 1 MB");
     assert_long_gives("[A \"", "x", MAX_TAG_BYTES, "\"] *", "xx\"]\n");
     assert_long_gives("[A \"", "x", MAX_TAG_BYTES + 1, "\"] *", "longer than 64 KB");
+    assert_long_gives(TAG, "[A \"a\"]", MAX_GAME_TAGS - 1, "e4 *", "\n1. e4 *");
+    assert_long_gives(TAG, "[A \"a\"]", MAX_GAME_TAGS, "e4 *", "more than 1,000 tags");
     assert_long_gives(TAG "e4", "(d4", MAX_VARIATION_DEPTH, "", "no closing parenthesis");
     assert_long_gives(TAG "e4", "(d4", MAX_VARIATION_DEPTH + 1, "", "more than 256 deep");
     assert_long_gives(TAG, "-- ", MAX_GAME_PLIES, "*", "10000. -- --");
