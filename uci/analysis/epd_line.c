@@ -158,7 +158,7 @@ static bool parse_position(const char *text, bool chess960, ParsedFen *parsed, P
 
 bool epd_line_read(const char *text, bool chess960, Record *record, const char **repair,
                    Problem *problem) {
-    ParsedFen parsed = {0};
+    ParsedFen parsed = {.rest = ""};
     if (!parse_position(text, chess960, &parsed, problem))
         return false;
     *repair = parsed.repair;
