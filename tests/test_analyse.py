@@ -1,6 +1,9 @@
 """What `glissade analyse` reads and writes, checked with python-chess."""
 
+import bz2
+import gzip
 import itertools
+import lzma
 import math
 import re
 
@@ -20,7 +23,7 @@ def assert_same_tree(given, written, on_main_line=True):
     assert written.move == given.move
     assert not given.parent or written.starting_comments == given.starting_comments
     comments = list(written.comments)
-    if on_main_line and given.parent and not given.san().endswith("#"):
+    if on_main_line and given.parent and given.eval() is None and not given.san().endswith("#"):
         assert re.fullmatch(r"\[%eval #?-?[\d.]+\]", comments.pop(0))
     assert comments == given.comments
     may_judge = on_main_line and not given.nags & USERS_JUDGEMENTS
@@ -68,12 +71,37 @@ def test_json_lines_follow_the_games():
 
 
 def test_a_blunder_gets_its_mark_and_a_better_line():
-    text = SCHOLAR.replace("Nf6", "Nf6 $18 { caf\xe9\t} (3... g6)").encode("latin-1")
+    text = SCHOLAR.replace("Nf6", "Nf6 $18 { caf\xe9\t} (3... a6)").encode("latin-1")
     output = b" ".join(analyse("-", stdin=text, limit=("--depth", 3)).stdout.split(b"\n"))
-    assert b"Nf6?? $18 { [%eval #1] } { caf\xe9\t} (3... g6) (3... " in output
+    assert b"Nf6?? $18 { [%eval #1] } { caf\xe9\t} (3... a6) (3... " in output
     assert output.endswith(b" 4. Qxf7# 1-0  ")
     judged = analyse("-", stdin=SCHOLAR.replace("Nf6", "Nf6!?"), limit=("--depth", 3)).stdout
     assert b"Nf6!?" in judged and b"Nf6??" not in judged
+
+
+@pytest.mark.parametrize("flags", [[], ["--replace-evals"]])
+def test_analysing_the_output_again_adds_nothing(flags):
+    once = analyse("-", "--multipv", 2, stdin=CLASSICS.read_bytes() + b'\n[Event "empty"] *').stdout
+    assert b"??" in once and b"(" in once
+    assert analyse("-", "--multipv", 2, *flags, stdin=once).stdout == once
+
+
+def test_an_evaluation_is_kept_unless_it_is_to_be_replaced():
+    text = SCHOLAR.replace("1. e4", "{[%eval 7]} 1. e4 {[%evals] [%eval} (1. d4 {[%eval 8]})")
+    text = text.replace("Nf6", "Nf6 {Oh} { [%eval 9.0,20] [%clk 0:01:00] } {[%eval\n9]}")
+
+    def run(*flags):
+        result = analyse("-", *flags, stdin=text, limit=("--depth", 2))
+        game = games_in(result.stdout)[0]
+        assert (game.comments, game[1].comments) == (["[%eval 7]"], ["[%eval 8]"])
+        assert game[0].comments[1:] == ["[%evals] [%eval"]
+        return game.end().parent.comments, result.stderr
+
+    comments, said = run()
+    assert comments == ["Oh", "[%eval 9.0,20] [%clk 0:01:00]", "[%eval\n9]"]
+    assert "[%eval] in 1 of the positions; --replace-evals" in said
+    comments, said = run("--replace-evals")
+    assert comments == ["[%eval #1]", "Oh", "[%clk 0:01:00]"] and "--replace-evals" not in said
 
 
 def test_judgements_follow_the_lost_chances():
@@ -122,6 +150,35 @@ def test_epd_keeps_the_operations_and_counts_the_solved():
     assert (avoided["dm"], parsed[2][0].fen().split()[4:]) == (1, ["7", "30"])
     assert (over["ce"], "bm" in over) == (-32767, False)
     assert analyse("-", stdin=result.stdout, limit=("--depth", 2)).stdout == result.stdout
+
+
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        ("{},+0.3", "+0.3"),
+        ('"{}","a b",2', "a b,2"),
+        ("{} | 12 | 1.0", "12 | 1.0"),
+        ("{}\t-5.5x", "-5.5x"),
+    ],
+)
+def test_a_position_may_be_the_first_column_of_a_table(row, text):
+    fen = "k7/8/1K6/8/8/8/8/6R1 w - - 7 30"
+    output = analyse("-", stdin="fen,score\n" + row.format(fen)).stdout
+    board, operations = chess.Board.from_epd(output.decode())
+    assert (board.fen(), operations["Given_text"]) == (fen, text)
+
+
+def test_a_mate_may_be_asked_for_in_bm():
+    suite = f"{MATE_IN_ONE} bm #1;\n{MATE_IN_ONE} bm #-1;\n"
+    for _ in range(2):
+        result = analyse("-", stdin=suite)
+        assert re.findall(rb'Solved "(\w+)"', result.stdout) == [b"yes", b"no"]
+        suite = result.stdout
+
+
+def test_slashes_in_a_title_do_not_make_it_a_board():
+    titled = "////////\n/home/me/chess/club/games.pgn\n" + SCHOLAR
+    assert analyse("-", stdin=titled).stdout == analyse("-", stdin=SCHOLAR).stdout
 
 
 def test_formats_cross():
@@ -177,6 +234,10 @@ def test_bad_games_and_lines_are_left_out():
         (["."], b"", "Is a directory"),
         (["-"], b"Dear diary\n", "holds no game or position"),
         (["-"], SCHOLAR.encode("utf-16"), "UTF-16"),
+        (["-"], gzip.compress(SCHOLAR.encode(), mtime=0), "is compressed"),
+        (["-"], bz2.compress(SCHOLAR.encode()), "is compressed"),
+        (["-"], lzma.compress(SCHOLAR.encode()), "is compressed"),
+        (["-"], b"x/8/8/8/8/8/8/8 w\n", "line 1: 'x/8/8/8/8/8/8/8' is not a board"),
         (["-", "--format", "xml"], b"", "--format is pgn"),
         (["-", "--encoding", "runes"], b"", "--encoding 'runes'"),
         (["-", "--resume"], b"", "--resume needs -o"),

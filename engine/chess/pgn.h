@@ -19,6 +19,7 @@ enum {
     MAX_VARIATION_DEPTH = 256,
     MAX_COMMENT_BYTES = 1 << 20,
     MAX_TAG_BYTES = 1 << 16,
+    MAX_GAME_TAGS = 1000,   // so that looking one up at every move stays cheap
     MAX_GAME_PLIES = 20000, // of the main line; the rules allow fewer than 18,000
     MAX_GAME_BYTES = 16 << 20,
 };
@@ -39,6 +40,15 @@ typedef struct {
     PgnItemKind kind;
     uint32_t value; // the move, the NAG, or where the comment is in the game's text
 } PgnItem;
+
+static inline bool pgn_is_comment(PgnItem item) {
+    return item.kind == PGN_COMMENT || item.kind == PGN_LINE_COMMENT;
+}
+
+// How much deeper in variations the item leads.
+static inline int pgn_depth_change(PgnItem item) {
+    return (item.kind == PGN_OPEN) - (item.kind == PGN_CLOSE);
+}
 
 // Places in the game's text. `written` is the value with its backslashes.
 typedef struct {
