@@ -150,12 +150,14 @@ bool teams_work(Teams *teams, const Card *card, const Desk *desk, Problem *probl
         sleep_for(MILLISECOND);
         return true;
     }
+    if (time_now() >= teams->deadline)
+        teams->node_limit = 0; // which still lets each team finish its first iteration
     uint32_t working = 0;
     CUDA_TRY(cudaMemsetAsync(teams->working, 0, sizeof working, card->stream));
     teams_kernel<<<block_count(teams, card), teams->block_warps * LANES,
                    teams->block_warps * SEARCHER_BYTES(teams->ply_limit), card->stream>>>(*teams);
     if (!card_copy(card, &working, teams->working, sizeof working, problem))
         return false;
-    teams->answered = working == 0 || time_now() >= teams->deadline;
+    teams->answered = working == 0;
     return !teams->answered || answer_questions(teams, card, desk, problem);
 }
