@@ -305,9 +305,12 @@ def test_similar_gives_the_game_and_mirrors_its_move(cache):
 
 def test_similar_answers_each_position_of_a_file(cache):
     fens = [MIDDLEGAME, chess.STARTING_FEN]
-    lines = output_of("similar", "-", "--cache", cache, "-k1", "--json", stdin="\n".join(fens))
+    lines = output_of("similar", "-", "--cache", cache, "-k9", "--json", stdin="\n".join(fens))
     found = [json.loads(line) for line in lines]
-    assert [(match["query"], match["fen"]) for match in found] == [(fen, fen) for fen in fens]
+    assert [(match["query"], match["fen"]) for match in found[::9]] == [(fen, fen) for fen in fens]
+    assert found == [match for fen in fens for match in similar(cache, fen, 9)]
+    no_rook = run_program("similar", "--cache", cache, "--fen", "4k3/8/8/8/8/8/8/4K3 w K -")
+    assert "--fen: dropped a castling right" in no_rook.stderr
     assert "--fen: " in error_of("similar", "--cache", cache, "--fen", "8/8 w")
     assert "either --fen or a file" in error_of("similar", "--cache", cache)
 

@@ -2,6 +2,7 @@
 // of this, so it shares nothing with the search's keys and must never change.
 #pragma once
 
+#include <endian.h>
 #include <string.h>
 
 #include "engine/cache/store.h"
@@ -18,10 +19,8 @@ INLINE uint8_t *put_number(uint8_t *out, uint64_t number, int bytes) {
 
 INLINE uint64_t number_at(const uint8_t *in, int bytes) {
     uint64_t number = 0;
-    UNROLLED
-    for (int i = 0; i < bytes; i++)
-        number |= (uint64_t)in[i] << 8 * i;
-    return number;
+    memcpy(&number, in, (size_t)bytes);
+    return le64toh(number);
 }
 
 // Past the end it gives zeros, and the bytes become null.

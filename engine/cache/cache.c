@@ -25,6 +25,7 @@ struct Cache {
     Problem failure;
 
     Placements placements;
+    uint32_t position_count; // in the spans, whether or not their placements are kept
     Span *spans;
     size_t span_count, span_capacity;
     int64_t last_loaded[TABLE_COUNT];
@@ -208,6 +209,8 @@ typedef struct {
     Cache *cache;
     StoreTable table;
     Microseconds deadline;
+    const Placement *query; // if set, the placements are offered to the list, and not kept
+    Shortlist list;
 } Loading;
 
 static bool add_span(Cache *cache, Span span) {
@@ -223,26 +226,46 @@ static bool add_span(Cache *cache, Span span) {
     return true;
 }
 
+static bool take_placement(Loading *loading, Placement placement) {
+    Cache *cache = loading->cache;
+    if (loading->query)
+        shortlist_offer(&loading->list, make_neighbour(distance_between(loading->query, &placement),
+                                                       cache->position_count));
+    else if (!placements_add(&cache->placements, &placement))
+        return false;
+    return ++cache->position_count < UINT32_MAX;
+}
+
 static bool load_row(void *context, const Row *row) {
-    const Loading *loading = context;
+    Loading *loading = context;
     Cache *cache = loading->cache;
     Bytes bytes = placements_in_row(loading->table, row);
     if (!bytes.data)
         return cache_report_damage(cache);
-    bool fits = add_span(cache, (Span){row->id, cache->placements.count, loading->table});
-    for (size_t offset = 0; fits && offset < bytes.size; offset += PLACEMENT_BYTES) {
-        Placement placement = unpack_placement(bytes.data + offset);
-        fits = placements_add(&cache->placements, &placement);
-    }
+    bool fits = add_span(cache, (Span){row->id, cache->position_count, loading->table});
+    for (size_t offset = 0; fits && offset < bytes.size; offset += PLACEMENT_BYTES)
+        fits = take_placement(loading, unpack_placement(bytes.data + offset));
     if (!fits)
         return break_down(cache, "has more positions than fit in memory");
     cache->last_loaded[loading->table] = row->id;
     return cache->span_count % ROWS_PER_LOOK != 0 || time_now() < loading->deadline;
 }
 
+static bool load_table(Loading *loading, StoreTable table) {
+    loading->table = table;
+    return cache_read(loading->cache,
+                      table == GAME_TABLE ? GAMES_AFTER_ID : ANALYSIS_HEADS_AFTER_ID,
+                      loading->cache->last_loaded[table], load_row, loading);
+}
+
 bool cache_load(Cache *cache, StoreTable table, Microseconds deadline) {
-    return cache_read(cache, table == GAME_TABLE ? GAMES_AFTER_ID : ANALYSIS_HEADS_AFTER_ID,
-                      cache->last_loaded[table], load_row, &(Loading){cache, table, deadline});
+    return load_table(&(Loading){cache, .deadline = deadline}, table);
+}
+
+bool cache_scan_once(Cache *cache, const Placement *query, int k, Neighbour *nearest) {
+    Loading loading = {cache, .deadline = NO_DEADLINE, .query = query,
+                       .list = shortlist_start(nearest, k)};
+    return load_table(&loading, ANALYSIS_TABLE) && load_table(&loading, GAME_TABLE);
 }
 
 const Placements *cache_placements(const Cache *cache) {
@@ -281,7 +304,7 @@ static bool show_row(void *context, const Row *row) {
 }
 
 bool cache_show(Cache *cache, Neighbour neighbour, MatchVisitor visit, void *context) {
-    if (neighbour == NO_NEIGHBOUR || neighbour_index(neighbour) >= cache->placements.count)
+    if (neighbour == NO_NEIGHBOUR || neighbour_index(neighbour) >= cache->position_count)
         return !cache->failed;
     const Span *span = span_holding(cache, neighbour_index(neighbour));
     return cache_read(cache, span->table == GAME_TABLE ? GAME_WITH_ID : ANALYSIS_HEAD_WITH_ID,

@@ -62,6 +62,11 @@ bool cache_nearest(Cache *cache, const Board *board, int k, int threads, MatchVi
 const Placements *cache_placements(const Cache *cache);
 bool cache_show(Cache *cache, Neighbour neighbour, MatchVisitor visit, void *context);
 
+// For a cache that gets one query and loads nothing: finds the neighbours that loading the analysis
+// and then the games would give, while reading the file. It saves the memory, and the time to get
+// it.
+bool cache_scan_once(Cache *cache, const Placement *query, int k, Neighbour *nearest);
+
 // ---- Rows, for the engine and for the commands that look after a file
 
 // Takes over the parcel; null stands for one that there was no memory for. If the queue stays full

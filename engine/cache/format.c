@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "engine/cache/bytes.h"
 #include "engine/cache/mirror.h"
 #include "engine/chess/fen.h"
 
@@ -17,13 +16,6 @@ static uint8_t *put_placement(uint8_t *out, const Board *board) {
     for (int plane = 0; plane < PLANES; plane++)
         out = put_number(out, placement.planes[plane], sizeof(Bitboard));
     return out;
-}
-
-Placement unpack_placement(const uint8_t *bytes) {
-    Placement placement;
-    for (int plane = 0; plane < PLANES; plane++)
-        placement.planes[plane] = number_at(bytes + plane * sizeof(Bitboard), sizeof(Bitboard));
-    return placement;
 }
 
 static uint8_t *put_position(uint8_t *out, const Board *board, int ply) {

@@ -3,8 +3,8 @@
 // legal.
 #pragma once
 
+#include "engine/cache/bytes.h"
 #include "engine/cache/distance.h"
-#include "engine/cache/store.h"
 #include "engine/search/root.h"
 
 enum { PLACEMENT_BYTES = 32 };
@@ -66,4 +66,11 @@ bool unpack_moment(const Row *row, uint32_t moves_played, GameMoment *moment);
 
 // A row's placements, back to back; null bytes if it is damaged.
 Bytes placements_in_row(StoreTable table, const Row *row);
-Placement unpack_placement(const uint8_t *bytes);
+
+INLINE Placement unpack_placement(const uint8_t *bytes) {
+    Placement placement;
+    UNROLLED
+    for (int plane = 0; plane < PLANES; plane++)
+        placement.planes[plane] = number_at(bytes + plane * sizeof(Bitboard), sizeof(Bitboard));
+    return placement;
+}

@@ -47,16 +47,33 @@ static bool start_gpu_if_worthwhile(Similar *similar, Problem *problem) {
     return is_auto;
 }
 
-static bool answer_batch(Similar *similar, Problem *problem) {
+// Analysis comes first, so that a popular position's many games do not crowd it out.
+static bool find_batch(Similar *similar, Problem *problem) {
     int k = (int)similar->k;
+    Cache *cache = similar->cache;
+    bool is_first = similar->answered == 0;
+    if (is_first && similar->count == 1 && strcmp(similar->hardware.backend, "gpu") != 0)
+        return cache_scan_once(cache, similar->queries, k, similar->nearest) ||
+               fail(problem, "%s", cache_failure(cache));
+    if (is_first && !(cache_load(cache, ANALYSIS_TABLE, NO_DEADLINE) &&
+                      cache_load(cache, GAME_TABLE, NO_DEADLINE)))
+        return fail(problem, "%s", cache_failure(cache));
     if (!start_gpu_if_worthwhile(similar, problem))
         return false;
-    if (!similar->gpu)
-        find_nearest_to_each(cache_placements(similar->cache), similar->queries, similar->count, k,
-                             (int)similar->hardware.threads, similar->nearest);
-    else if (!gpu_knn_find(similar->gpu, similar->queries, similar->count, k, similar->nearest,
-                           problem))
+    if (similar->gpu)
+        return gpu_knn_find(similar->gpu, similar->queries, similar->count, k, similar->nearest,
+                            problem);
+    find_nearest_to_each(cache_placements(cache), similar->queries, similar->count, k,
+                         (int)similar->hardware.threads, similar->nearest);
+    return true;
+}
+
+static bool answer_batch(Similar *similar, Problem *problem) {
+    int k = (int)similar->k;
+    if (!find_batch(similar, problem))
         return false;
+    if (similar->answered == 0 && similar->nearest[0] == NO_NEIGHBOUR)
+        fprintf(stderr, "the cache is empty; `glissade index` adds games to it\n");
     for (int query = 0; query < similar->count; query++) {
         MatchPrinter printer = {&similar->games[query], &similar->network.win_model,
                                 similar->decoder, similar->chess960};
@@ -82,18 +99,14 @@ static bool add_query(void *context, const ParsedFen *position, long line, Probl
 static bool add_fen(Similar *similar, const char *fen, Problem *problem) {
     ParsedFen position;
     Problem cause;
-    return (fen_parse(fen, similar->chess960, &position, &cause) ||
-            fail(problem, "--fen: %.360s", cause.text)) &&
-           add_query(similar, &position, 0, problem);
+    if (!fen_parse(fen, similar->chess960, &position, &cause))
+        return fail(problem, "--fen: %.360s", cause.text);
+    if (position.repair)
+        fprintf(stderr, "--fen: dropped %s\n", position.repair);
+    return add_query(similar, &position, 0, problem);
 }
 
-// Analysis comes first, so that a popular position's many games do not crowd it out.
 static bool answer_all(Similar *similar, const char *fen, const char *file, Problem *problem) {
-    if (!cache_load(similar->cache, ANALYSIS_TABLE, NO_DEADLINE) ||
-        !cache_load(similar->cache, GAME_TABLE, NO_DEADLINE))
-        return false;
-    if (cache_placements(similar->cache)->count == 0)
-        fprintf(stderr, "the cache is empty; `glissade index` adds games to it\n");
     PositionVisitor visitor = {add_query, similar, similar->chess960};
     return (fen ? add_fen(similar, fen, problem) : read_position_file(file, &visitor, problem)) &&
            answer_batch(similar, problem);
