@@ -137,6 +137,14 @@ def test_only_moves_are_taken_where_scores_may_not_hold(cache, moves, distance):
         assert answer.infos[0].depth == 1
 
 
+def test_scores_hold_only_at_about_the_same_fifty_move_count(cache):
+    with engine_with(cache) as engine:
+        for count, words in ((11, "resuming"), (12, "at distance 0")):
+            engine.sync("ucinewgame")
+            fen = MIDDLEGAME.replace(" 1 9", f" {count} 9")
+            assert words in engine.search(fen, "depth 3").notices
+
+
 def test_narrowed_and_weakened_searches_neither_recall_nor_store(cache):
     with engine_with(cache) as engine:
         answer = engine.search(MIDDLEGAME, "depth 5 searchmoves h2h3")

@@ -154,7 +154,7 @@ static bool sow_own_row(void *context, const Row *row) {
     Line lines[MAX_LINES];
     if (!unpack_study(row, &study, lines))
         return cache_report_damage(memory->cache);
-    if (study.board.halfmoves != memory->held.study.board.halfmoves)
+    if (!fifty_moves_agree(&study, recall->root))
         return false;
     hold_study(&memory->held, &study, recall->root->side);
     sow_lines(memory, recall->root);

@@ -6,6 +6,8 @@
 
 // The search stops trusting its table this many plies before the fifty-move rule.
 enum { FIFTY_MOVE_MARGIN = 10 };
+// The evaluation fades with the fifty-move count, by 4% over this many plies.
+enum { MAX_COUNT_DIFFERENCE = 10 };
 
 bool past_is_harmless(const Game *game) {
     for (int later = 1; later <= game->known; later++)
@@ -22,13 +24,24 @@ bool is_worth_keeping(const Game *game, int depth, const Line *lines, int line_c
     return depth > 0 && line_count > 0 && past_is_harmless(game);
 }
 
-static bool fifty_moves_agree(const Study *study, const Board *board) {
+// The plies that the scores rest on. A mate that came from the table may lie beyond all that were
+// searched.
+static int reach_of(const Study *study) {
     int reach = study->depth;
-    for (int i = 0; i < study->line_count; i++)
-        reach = max_int(reach, study->lines[i].selective_depth);
-    return study->board.halfmoves == board->halfmoves ||
-           max_int(study->board.halfmoves, board->halfmoves) + reach <
-               FIFTY_MOVE_PLIES - FIFTY_MOVE_MARGIN;
+    for (int i = 0; i < study->line_count; i++) {
+        const Line *line = &study->lines[i];
+        reach = max_int(reach, line->selective_depth);
+        if (is_mate(line->score))
+            reach = max_int(reach, SCORE_MATE - abs_int(line->score));
+    }
+    return reach;
+}
+
+bool fifty_moves_agree(const Study *study, const Board *board) {
+    int stored = study->board.halfmoves, asked = board->halfmoves;
+    return stored == asked ||
+           (abs_int(stored - asked) <= MAX_COUNT_DIFFERENCE &&
+            max_int(stored, asked) + reach_of(study) < FIFTY_MOVE_PLIES - FIFTY_MOVE_MARGIN);
 }
 
 static bool is_same_position(const Board *stored, const Board *board) {

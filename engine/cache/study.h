@@ -7,6 +7,9 @@
 // game's past cannot change any score.
 bool past_is_harmless(const Game *game);
 
+// Whether the study's scores hold with the board's fifty-move count.
+bool fifty_moves_agree(const Study *study, const Board *board);
+
 // Whether a search's lines mean anything to a later one, whatever tablebases that has.
 bool is_worth_keeping(const Game *game, int depth, const Line *lines, int line_count);
 
