@@ -84,6 +84,11 @@ def similar(cache, fen, k, *flags):
     return [json.loads(line) for line in lines]
 
 
+def recalled(answer):
+    notices = (line.removeprefix("info string ") for line in answer.lines)
+    return "\n".join(notice for notice in notices if notice.startswith("cache: "))
+
+
 def files_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
@@ -104,7 +109,7 @@ def test_analysis_resumes_after_a_restart(cache, filled, reverse):
         assert instant.principal.score == cold.score
         assert instant.move == (mirrored(cold.pv[0]) if reverse else cold.pv[0])
         answer = engine.search(fen, "depth 10")
-        assert re.fullmatch(r"cache: resuming .* depth 10, with \d+ entries", answer.notices)
+        assert re.fullmatch(r"cache: resuming .* depth 10, with \d+ entries", recalled(answer))
         assert answer.principal.depth == 10 and len(answer.principal.pv) > 2
         assert BACKEND != "cpu" or 0 < answer.principal.nodes < cold.nodes
         assert engine.search(fen, "depth 3").principal.depth == 3
@@ -113,10 +118,10 @@ def test_analysis_resumes_after_a_restart(cache, filled, reverse):
 def test_several_lines_resume_only_from_as_many(cache):
     with engine_with(cache) as engine:
         engine.set_option("MultiPV", 3)
-        assert "starting from" in engine.search(MIDDLEGAME, "depth 6").notices
+        assert "starting from" in recalled(engine.search(MIDDLEGAME, "depth 6"))
         engine.sync("ucinewgame")
         answer = engine.search(MIDDLEGAME, "depth 7")
-        assert "resuming" in answer.notices and answer.infos[0].depth == 6
+        assert "resuming" in recalled(answer) and answer.infos[0].depth == 6
         assert len({line.pv[0] for line in answer.final_lines}) == 3
 
 
@@ -124,7 +129,7 @@ def test_several_lines_resume_only_from_as_many(cache):
 def test_a_device_resumes_too(cache):
     with engine_with(cache, "gpu", SIMULATED) as engine:
         answer = engine.search(MIDDLEGAME, "depth 10")
-        assert "resuming" in answer.notices and answer.infos[0].depth == 10
+        assert "resuming" in recalled(answer) and answer.infos[0].depth == 10
 
 
 @pytest.mark.parametrize(
@@ -133,7 +138,7 @@ def test_a_device_resumes_too(cache):
 def test_only_moves_are_taken_where_scores_may_not_hold(cache, moves, distance):
     with engine_with(cache) as engine:
         answer = engine.answer(f"position fen {MIDDLEGAME} moves {moves}", "go depth 4")
-        assert re.fullmatch(rf"cache: trying the lines .* at distance {distance}", answer.notices)
+        assert re.fullmatch(rf"cache: trying the lines .* at distance {distance}", recalled(answer))
         assert answer.infos[0].depth == 1
 
 
@@ -142,25 +147,27 @@ def test_scores_hold_only_at_about_the_same_fifty_move_count(cache):
         for count, words in ((11, "resuming"), (12, "at distance 0")):
             engine.sync("ucinewgame")
             fen = MIDDLEGAME.replace(" 1 9", f" {count} 9")
-            assert words in engine.search(fen, "depth 3").notices
+            assert words in recalled(engine.search(fen, "depth 3"))
 
 
 def test_narrowed_and_weakened_searches_neither_recall_nor_store(cache):
     with engine_with(cache) as engine:
         answer = engine.search(MIDDLEGAME, "depth 5 searchmoves h2h3")
-        assert (answer.move, answer.notices) == ("h2h3", "")
+        assert (answer.move, recalled(answer)) == ("h2h3", "")
         engine.search(chess.STARTING_FEN, "depth 5 searchmoves h2h3")
         engine.set_option("Skill Level", 15)
-        assert engine.search(MIDDLEGAME, "depth 5").notices == ""
+        assert recalled(engine.search(MIDDLEGAME, "depth 5")) == ""
     assert sql(cache, "SELECT depth FROM analysis") == [(10,)]
 
 
 def test_with_no_file_the_cache_lasts_until_a_new_game(engine):
     engine.search(MIDDLEGAME, "depth 6")
     engine.set_option("Hash", 2)  # empties the table
-    assert engine.search(MIDDLEGAME, "depth 6").infos[0].depth == 6
+    answer = engine.search(MIDDLEGAME, "depth 6")
+    assert answer.infos[0].depth == 6 and "resuming" in recalled(answer)
     engine.sync("ucinewgame")
-    assert engine.search(MIDDLEGAME, "depth 6").infos[0].depth == 1
+    answer = engine.search(MIDDLEGAME, "depth 6")
+    assert (answer.infos[0].depth, recalled(answer)) == (1, "")
 
 
 # ---- The file
@@ -171,7 +178,7 @@ def test_two_engines_share_a_new_file(tmp_path):
         first.search(MIDDLEGAME, "depth 6")
         first.sync("ucinewgame")
         near = play_line(chess.Board(MIDDLEGAME), ["f1e1", "f8e8"]).fen()
-        assert "distance 4" in second.search(near, "depth 5").notices
+        assert "distance 4" in recalled(second.search(near, "depth 5"))
     assert sql(tmp_path / "new", "SELECT depth FROM analysis ORDER BY id") == [(6,), (5,)]
     assert os.listdir(tmp_path) == ["new"]
 
@@ -180,7 +187,7 @@ def test_a_locked_file_holds_up_no_move_and_loses_nothing(cache):
     with engine_with(cache) as engine, closing(sqlite3.connect(cache)) as other:
         other.execute("BEGIN IMMEDIATE")
         engine.search(chess.STARTING_FEN, "depth 5")
-        assert "resuming" in engine.search(MIDDLEGAME, "depth 5").notices
+        assert "resuming" in recalled(engine.search(MIDDLEGAME, "depth 5"))
         other.rollback()
     assert len(sql(cache, "SELECT id FROM analysis")) == 2
 
@@ -237,7 +244,7 @@ def test_a_read_only_file_is_read_and_not_written(engine, cache):
     cache.chmod(0o444)
     before = files_in(cache.parent)
     assert "read-only" in engine.notices(f"setoption name CacheFile value {cache}")
-    assert "resuming" in engine.search(MIDDLEGAME, "depth 4").notices
+    assert "resuming" in recalled(engine.search(MIDDLEGAME, "depth 4"))
     engine.search(chess.STARTING_FEN, "depth 4")
     engine.set_option("CacheFile", "")
     assert "read-only" in error_of("index", "-", "--cache", cache, stdin=GAMES)

@@ -175,7 +175,7 @@ static void sow_neighbour(void *context, const Match *match) {
     recall->distance = match->distance;
 }
 
-// The nearest goes last, so that its moves replace the others'.
+// Takes the nearest that has moves to offer.
 static void recall_neighbours(Recall *recall, Microseconds scan_deadline) {
     Memory *memory = recall->memory;
     Neighbour nearest[NEIGHBOURS];
@@ -199,10 +199,10 @@ static Recollection recollection_of(Memory *memory, const Recall *recall, bool e
         return (Recollection){0};
     memory->resumed =
         exact && recall->has_tree && study->line_count >= recall->occasion->job->line_count;
-    if (memory->in_file && exact)
+    if (exact)
         TELL(memory, "cache: %s this position's analysis of depth %d, with %d entries",
              memory->resumed ? "resuming" : "starting from", study->depth, memory->seeds.count);
-    else if (memory->in_file)
+    else
         TELL(memory, "cache: trying the lines of analysis of depth %d at distance %d", study->depth,
              recall->distance);
     return (Recollection){.seeds = memory->seeds.entries,
