@@ -236,8 +236,7 @@ static void configure_cache(Engine *engine, Settings *wanted) {
         refuse(engine, &problem, "the current cache stays");
         memcpy(wanted->cache_path, engine->settings.cache_path, sizeof wanted->cache_path);
     }
-    if (wanted->cache_limit_megabytes > 0 &&
-        (new_path || wanted->cache_limit_megabytes != engine->settings.cache_limit_megabytes))
+    if (new_path || wanted->cache_limit_megabytes != engine->settings.cache_limit_megabytes)
         memory_set_limit(engine->memory, wanted->cache_limit_megabytes);
 }
 

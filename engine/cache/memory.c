@@ -23,6 +23,7 @@ struct Memory {
     void *context;
     Cache *cache; // null only if even one in memory cannot be had
     bool in_file, has_learnt;
+    int limit_megabytes; // 0 leaves each cache its own
 
     // Of the current search.
     HeldStudy held;
@@ -51,6 +52,7 @@ static void start_in_memory(Memory *memory) {
     close_cache(memory);
     memory->cache = cache_open(NULL, STORE_CREATE, &(Problem){0});
     memory->in_file = memory->has_learnt = false;
+    memory_set_limit(memory, memory->limit_megabytes);
 }
 
 static void replace_if_failed(Memory *memory) {
@@ -100,7 +102,8 @@ bool memory_use_file(Memory *memory, const char *path, Problem *problem) {
 }
 
 void memory_set_limit(Memory *memory, int megabytes) {
-    if (memory->cache)
+    memory->limit_megabytes = megabytes;
+    if (memory->cache && megabytes > 0)
         cache_set_limit(memory->cache, megabytes);
 }
 

@@ -14,6 +14,7 @@ void memory_destroy(Memory *memory);
 
 // An empty path goes back to a cache in memory. On failure the current cache stays.
 bool memory_use_file(Memory *memory, const char *path, Problem *problem);
+// For this cache and any later one in memory. 0 leaves a cache its own limit.
 void memory_set_limit(Memory *memory, int megabytes);
 // Empties a cache in memory. A file keeps all that it has.
 void memory_forget(Memory *memory);

@@ -127,7 +127,7 @@ static bool merge_files(Cache *cache, char **paths, int count, Problem *problem)
 static bool apply_limit(Cache *cache, int megabytes, Problem *problem) {
     const Microseconds patience = 10 * COMMAND_PATIENCE; // gigabytes may have to go
     StoreSizes before;
-    if (!cache_measure(cache, &before))
+    if (!cache_verify(cache) || !cache_measure(cache, &before))
         return false;
     cache_set_limit(cache, megabytes);
     return cache_flush(cache, patience, problem) &&
