@@ -240,6 +240,16 @@ def test_damage_that_comes_later_ends_the_use_of_the_file(cache):
     assert sql(cache, "SELECT depth FROM analysis") == [(50,)]
 
 
+def test_a_file_that_is_moved_keeps_its_analysis_and_is_given_up(cache, tmp_path):
+    with engine_with(cache) as engine:
+        engine.search(chess.STARTING_FEN, "depth 4")
+        engine.sync("ucinewgame")
+        moved = cache.rename(tmp_path / "moved")
+        assert "moved, replaced or deleted" in engine.search(MIDDLEGAME, "depth 4").notices
+        assert "2 added" in output_of("index", "-", "--cache", cache, stdin=GAMES)[0]
+    assert sql(moved, "SELECT depth FROM analysis ORDER BY id") == [(10,), (4,)]
+
+
 def test_a_read_only_file_is_read_and_not_written(engine, cache):
     cache.chmod(0o444)
     before = files_in(cache.parent)

@@ -22,6 +22,10 @@ bool store_is_read_only(const Store *store) {
 StoreResult store_begin_writing(Store *store, Problem *problem) {
     return no_sqlite(problem);
 }
+void store_empty_log(Store *store) {}
+StoreResult store_check_place(Store *store, Problem *problem) {
+    return no_sqlite(problem);
+}
 StoreResult store_check(Store *store, Problem *problem) {
     return no_sqlite(problem);
 }

@@ -60,7 +60,8 @@ bool cache_report_damage(Cache *cache) {
 
 const char *cache_failure(Cache *cache) {
     Problem problem;
-    if (cache->writer && writer_flush(cache->writer, 0, &problem) == STORE_FAILED)
+    if (cache->writer && (store_check_place(cache->store, &problem) == STORE_FAILED ||
+                          writer_flush(cache->writer, 0, &problem) == STORE_FAILED))
         break_down(cache, problem.text);
     return cache->failed ? cache->failure.text : NULL;
 }

@@ -44,6 +44,12 @@ bool store_is_read_only(const Store *store);
 // How long to wait for other processes, before being busy.
 void store_set_patience(Store *store, Microseconds patience);
 
+// Fails if the file has been moved, replaced or deleted. Its log keeps the old name, where another
+// file would take it for its own.
+StoreResult store_check_place(Store *store, Problem *problem);
+// Moves the log into the file, unless another process is in the way.
+void store_empty_log(Store *store);
+
 // Reads every page, to see that the tables and indices are sound.
 StoreResult store_check(Store *store, Problem *problem);
 

@@ -254,6 +254,19 @@ void store_set_patience(Store *store, Microseconds patience) {
     sqlite3_busy_timeout(store->database, (int)(patience / MILLISECOND));
 }
 
+StoreResult store_check_place(Store *store, Problem *problem) {
+    int moved = 0;
+    sqlite3_file_control(store->database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (!moved)
+        return STORE_DONE;
+    fail(problem, "has been moved, replaced or deleted");
+    return STORE_FAILED;
+}
+
+void store_empty_log(Store *store) {
+    sqlite3_wal_checkpoint_v2(store->database, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+}
+
 StoreResult store_check(Store *store, Problem *problem) {
     int64_t sound = 0;
     int code = ask_number(store, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &sound);

@@ -6,11 +6,12 @@ enum { BATCH_ROWS = 4096, MAX_QUEUED_BYTES = 64 << 20 };
 
 #define LOCK_PATIENCE (20 * MILLISECOND) // between two looks at whether to give up
 #define RETRY_INTERVAL (1 * MILLISECOND)
+#define QUIET_TIME (1 * SECOND) // after the last write, before the log is emptied
 
 struct Writer {
     pthread_t thread;
-    Store *store; // the thread's, like the next three
-    bool began, trimming;
+    Store *store; // the thread's, like the next four
+    bool began, trimming, has_logged;
     Row batch[BATCH_ROWS];
 
     Monitor monitor;      // guards the rest
@@ -51,6 +52,8 @@ typedef struct {
 
 static StoreResult write_round(Writer *writer, Round *round, Problem *problem) {
     Store *store = writer->store;
+    if (store_check_place(store, problem) != STORE_DONE)
+        return STORE_FAILED;
     StoreResult result = writer->began ? STORE_DONE : store_begin_writing(store, problem);
     writer->began = result == STORE_DONE;
     if (result == STORE_DONE && round->limit)
@@ -59,6 +62,7 @@ static StoreResult write_round(Writer *writer, Round *round, Problem *problem) {
         result =
             store_write(store, round->table, writer->batch, round->count, &round->news, problem);
     round->written = result == STORE_DONE ? round->count : 0;
+    writer->has_logged |= result == STORE_DONE;
     return result == STORE_DONE ? store_trim(store, &writer->trimming, problem) : result;
 }
 
@@ -87,6 +91,18 @@ static void take_turn(Writer *writer) {
     monitor_notify(&writer->monitor);
 }
 
+// Once all is quiet the file alone holds everything, so that the user can copy or move it.
+static void rest(Writer *writer) {
+    if (!writer->has_logged || writer->result == STORE_FAILED) {
+        monitor_wait(&writer->monitor);
+    } else if (!monitor_wait_until(&writer->monitor, time_now() + QUIET_TIME) && !writer->closing) {
+        monitor_leave(&writer->monitor);
+        store_empty_log(writer->store);
+        writer->has_logged = false;
+        monitor_enter(&writer->monitor);
+    }
+}
+
 static void *writer_thread(void *argument) {
     Writer *writer = argument;
     monitor_enter(&writer->monitor);
@@ -94,9 +110,12 @@ static void *writer_thread(void *argument) {
         if (has_work(writer))
             take_turn(writer);
         else
-            monitor_wait(&writer->monitor);
+            rest(writer);
     }
     monitor_leave(&writer->monitor);
+    // Closing would leave the log of a file that has moved behind, with all that is in it.
+    if (writer->has_logged && store_check_place(writer->store, &(Problem){0}) != STORE_DONE)
+        store_empty_log(writer->store);
     return NULL;
 }
 
