@@ -323,7 +323,7 @@ def test_similar_gives_the_game_and_mirrors_its_move(cache):
         assert (found[0]["fen"], found[0]["distance"], found[0]["move"]) == (board.fen(), 0, move)
         game = found[0]["game"]
         assert (game["white"], game["result"], game["san"]) == (ODD_NAME, "1-0", "O-O")
-    text = "\n".join(output_of("similar", "--cache", cache, "--fen", board.mirror().fen(), "-k1"))
+    text = "\n".join(output_of("similar", "--cache", cache, "--fen", board.mirror().fen(), "-k3"))
     assert f"{ODD_NAME} - Second, Open, 2001.02.03, 1-0: played 4.O-O" in text
     assert "r . b q k b n r" in text and "White won 0, 0 drawn, Black won 1" in text
 
@@ -338,6 +338,16 @@ def test_similar_answers_each_position_of_a_file(cache):
     assert "--fen: dropped a castling right" in no_rook.stderr
     assert "--fen: " in error_of("similar", "--cache", cache, "--fen", "8/8 w")
     assert "either --fen or a file" in error_of("similar", "--cache", cache)
+
+
+def test_a_report_tells_games_without_tags_apart(tmp_path):
+    own = "1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0\n"
+    others = "1. d4 d5 2. c4 0-1\n\n1. c4 c5 2. g3 1/2-1/2\n"
+    output_of("index", "-", "--cache", tmp_path / "cache", stdin=f"{own}\n{others}")
+    flags = ["--cache", tmp_path / "cache", "--format", "html", "--depth", 3, "--backend", "cpu"]
+    page = "".join(output_of("analyse", "-", *flags, stdin=own))
+    games, _ = json.JSONDecoder().raw_decode(page.rpartition('"similar":')[2])
+    assert sorted(game["result"] for game in games) == ["0-1", "1/2-1/2"]
 
 
 def test_the_gpu_gives_the_same_neighbours(cache, gpu):

@@ -299,7 +299,7 @@ static bool show_row(void *context, const Row *row) {
     if (is_game ? !unpack_moment(row, moves_played, &moment)
                 : !unpack_study(row, &study, showing->cache->lines))
         return cache_report_damage(showing->cache);
-    showing->visit(showing->context, &(Match){neighbour_distance(showing->neighbour),
+    showing->visit(showing->context, &(Match){neighbour_distance(showing->neighbour), row->id,
                                               is_game ? &moment : NULL, is_game ? NULL : &study});
     return false;
 }

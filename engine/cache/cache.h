@@ -41,6 +41,7 @@ bool cache_keep(Cache *cache, const Game *game, uint32_t network, const Finding 
 // One of `game` and `study` is set, in the colours in which it was played or analysed.
 typedef struct {
     int distance;
+    int64_t id; // of the row, so the same for all the positions of one game
     const GameMoment *game;
     const Study *study; // without its tree
 } Match;

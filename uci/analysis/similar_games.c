@@ -9,19 +9,20 @@ enum { SHOWN_GAMES = 3 };
 
 typedef struct {
     const Pen *pen;
+    const Record *record;
     int side; // to move in the position asked about
     int shown;
-    uint64_t seen[1 + SHOWN_GAMES]; // the record's own game, and those shown
+    int64_t seen[SHOWN_GAMES]; // the ids of those shown
 } Gallery;
 
-// Games are told apart by their tags, which are all that a match says of its game.
-static uint64_t fingerprint_of(const char *const tags[INDEXED_TAGS]) {
-    const uint64_t multiplier = 0x100000001B3;
-    uint64_t hash = 1;
+// Tags alone do not tell: many games have none, or all the same.
+static bool is_own_game(const Record *record, const GameMoment *moment) {
     for (int tag = 0; tag < INDEXED_TAGS; tag++)
-        for (size_t i = 0, length = strlen(tags[tag]); i <= length; i++)
-            hash = (hash ^ (unsigned char)tags[tag][i]) * multiplier;
-    return hash;
+        if (strcmp(moment->tags[tag], pgn_tag(&record->game, tag_name(tag))) != 0)
+            return false;
+    int index = moment->ply - record->game.first_ply;
+    return index >= 0 && index < record->position_count &&
+           board_key(&record->positions[index].board) == board_key(&moment->board);
 }
 
 static void write_moment(const Gallery *gallery, const GameMoment *moment, int distance) {
@@ -45,23 +46,19 @@ static void write_moment(const Gallery *gallery, const GameMoment *moment, int d
 
 static void consider_match(void *context, const Match *match) {
     Gallery *gallery = context;
-    if (!match->game || gallery->shown == SHOWN_GAMES)
+    if (!match->game || gallery->shown == SHOWN_GAMES || is_own_game(gallery->record, match->game))
         return;
-    uint64_t fingerprint = fingerprint_of(match->game->tags);
-    for (int i = 0; i <= gallery->shown; i++)
-        if (gallery->seen[i] == fingerprint)
+    for (int i = 0; i < gallery->shown; i++)
+        if (gallery->seen[i] == match->id)
             return;
     fputs(gallery->shown > 0 ? "," : "", gallery->pen->stream);
     write_moment(gallery, match->game, match->distance);
-    gallery->seen[++gallery->shown] = fingerprint;
+    gallery->seen[gallery->shown++] = match->id;
 }
 
 void write_similar_games(const Pen *pen, const Record *record, int index) {
-    const char *own_tags[INDEXED_TAGS];
-    for (int tag = 0; tag < INDEXED_TAGS; tag++)
-        own_tags[tag] = pgn_tag(&record->game, tag_name(tag));
     const Board *board = &record->positions[index].board;
-    Gallery gallery = {pen, board->side, .seen = {fingerprint_of(own_tags)}};
+    Gallery gallery = {pen, record, board->side};
     // One game's successive positions can be most of the neighbours, so many are asked for.
     const int neighbours = 64;
     fputc('[', pen->stream);

@@ -143,9 +143,18 @@ void print_query(const MatchPrinter *printer) {
     printf("\n");
 }
 
-void print_match(void *context, const Match *match) {
+// A game counts once, in the colours of its nearest position.
+static void count_ending(MatchPrinter *printer, const Match *match, bool reversed) {
     static const int REVERSED[OUTCOMES] = {OUTCOME_UNKNOWN, OUTCOME_BLACK_WON, OUTCOME_DRAWN,
                                            OUTCOME_WHITE_WON};
+    for (int i = 0; i < printer->game_count; i++)
+        if (printer->games[i] == match->id)
+            return;
+    printer->games[printer->game_count++] = match->id;
+    printer->endings[reversed ? REVERSED[match->game->outcome] : match->game->outcome]++;
+}
+
+void print_match(void *context, const Match *match) {
     MatchPrinter *printer = context;
     Spot spot = spot_of(match, &printer->query->board);
     if (printer->decoder)
@@ -153,7 +162,7 @@ void print_match(void *context, const Match *match) {
     else
         print_text(printer, match, &spot);
     if (match->game)
-        printer->endings[spot.reversed ? REVERSED[match->game->outcome] : match->game->outcome]++;
+        count_ending(printer, match, spot.reversed);
     printer->shown++;
 }
 
@@ -161,8 +170,8 @@ void print_endings(const MatchPrinter *printer) {
     const int *endings = printer->endings;
     if (printer->decoder)
         return;
-    if (memcmp(endings, (int[OUTCOMES]){0}, sizeof printer->endings) != 0)
-        printf("\nFrom these positions, in your colours: White won %d, %d drawn, Black won %d, %d "
+    if (printer->game_count > 0)
+        printf("\nOf these games, in your colours: White won %d, %d drawn, Black won %d, %d "
                "unfinished\n",
                endings[OUTCOME_WHITE_WON], endings[OUTCOME_DRAWN], endings[OUTCOME_BLACK_WON],
                endings[OUTCOME_UNKNOWN]);

@@ -12,7 +12,9 @@ typedef struct {
     bool chess960;
     int shown;
     Board last_drawn;
-    int endings[OUTCOMES]; // of the games shown, in the query's colours
+    int game_count;
+    int64_t games[MAX_NEIGHBOURS]; // the ids of those shown
+    int endings[OUTCOMES];         // of those games, in the query's colours
 } MatchPrinter;
 
 void print_query(const MatchPrinter *printer);
