@@ -340,6 +340,17 @@ def test_similar_answers_each_position_of_a_file(cache):
     assert "either --fen or a file" in error_of("similar", "--cache", cache)
 
 
+def test_similar_names_a_tag_that_is_in_another_encoding(tmp_path):
+    games, cache = tmp_path / "games.pgn", tmp_path / "cache"
+    games.write_text('[Black "R\u00e9ti"]\n\n1. e4 *\n', encoding="latin-1")
+    output_of("index", games, "--cache", cache)
+    result = run_program("similar", "--cache", cache, "--fen", MIDDLEGAME, "--json")
+    [warning] = result.stderr.splitlines()
+    assert warning.startswith("the Black tag of a game in the cache is not valid UTF-8")
+    assert '"black":"R\ufffdti"' in result.stdout
+    assert similar(cache, MIDDLEGAME, 1, "--encoding", "latin1")[0]["game"]["black"] == "R\u00e9ti"
+
+
 def test_a_report_tells_games_without_tags_apart(tmp_path):
     own = "1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0\n"
     others = "1. d4 d5 2. c4 0-1\n\n1. c4 c5 2. g3 1/2-1/2\n"

@@ -39,7 +39,7 @@ static void write_moment(const Gallery *gallery, const GameMoment *moment, int d
     fputs(",\"tags\":{", stream);
     for (int tag = 0; tag < INDEXED_TAGS; tag++) {
         fprintf(stream, "%s\"%s\":", tag > 0 ? "," : "", tag_name(tag));
-        json_string(stream, gallery->pen->decoder, moment->tags[tag]);
+        json_game_tag(stream, gallery->pen->decoder, moment, tag);
     }
     fputs("}}", stream);
 }

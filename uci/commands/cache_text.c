@@ -1,5 +1,6 @@
 #include "uci/commands/cache_text.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "engine/chess/fen.h"
@@ -28,6 +29,28 @@ const char *tag_name(int tag) {
     static const char *const NAMES[INDEXED_TAGS] = {"White", "Black", "Event",
                                                     "Site",  "Date",  "Round"};
     return NAMES[tag];
+}
+
+static bool can_decode(const Decoder *decoder, const char *text) {
+    char *rest = (char *)text, chunk[BUFSIZ];
+    size_t length = strlen(text), result = 0;
+    do
+        result =
+            iconv(decoder->converter, &rest, &length, &(char *){chunk}, &(size_t){sizeof chunk});
+    while (result == (size_t)-1 && errno == E2BIG);
+    iconv(decoder->converter, NULL, NULL, NULL, NULL);
+    return result != (size_t)-1;
+}
+
+void json_game_tag(FILE *stream, Decoder *decoder, const GameMoment *game, int tag) {
+    if (!decoder->has_warned && !can_decode(decoder, game->tags[tag])) {
+        fprintf(stderr,
+                "the %s tag of a game in the cache is not valid %s, so some characters are "
+                "replaced; name the games' encoding, as in --encoding windows-1252\n",
+                tag_name(tag), decoder->encoding);
+        decoder->has_warned = true;
+    }
+    json_string(stream, decoder, game->tags[tag]);
 }
 
 const char *outcome_text(int outcome) {

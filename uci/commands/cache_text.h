@@ -5,6 +5,7 @@
 
 #include "engine/cache/cache.h"
 #include "engine/search/request.h"
+#include "uci/analysis/json.h"
 
 // `path` is the value of --cache, or null. For writing, a read-only file is refused.
 Cache *open_named_cache(const char *path, StoreAccess access, Problem *problem);
@@ -13,6 +14,8 @@ bool close_after(Cache *cache, bool worked, Problem *problem);
 
 // As PGN spells them.
 const char *tag_name(int tag);
+// Warns in its own words of text that cannot be decoded, since a cache has no lines to name.
+void json_game_tag(FILE *stream, Decoder *decoder, const GameMoment *game, int tag);
 const char *outcome_text(int outcome);
 
 void print_fen(const Board *board, int ply, bool with_counters);

@@ -41,7 +41,7 @@ static void print_json_game(const MatchPrinter *printer, const GameMoment *game)
     printf(",\"game\":{\"result\":\"%s\"", outcome_text(game->outcome));
     for (int tag = 0; tag < INDEXED_TAGS; tag++) {
         printf(",\"%c%s\":", tolower(*tag_name(tag)), tag_name(tag) + 1);
-        json_string(stdout, printer->decoder, game->tags[tag]);
+        json_game_tag(stdout, printer->decoder, game, tag);
     }
     print_json_move(printer, "move", game->played);
     if (game->played == NO_MOVE)
