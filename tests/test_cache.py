@@ -109,7 +109,7 @@ def test_analysis_resumes_after_a_restart(cache, filled, reverse):
         assert instant.principal.score == cold.score
         assert instant.move == (mirrored(cold.pv[0]) if reverse else cold.pv[0])
         answer = engine.search(fen, "depth 10")
-        assert re.fullmatch(r"cache: resuming .* depth 10, with \d+ entries", recalled(answer))
+        assert re.fullmatch(r"cache: resuming .* depth 10", recalled(answer))
         assert answer.principal.depth == 10 and len(answer.principal.pv) > 2
         assert BACKEND != "cpu" or 0 < answer.principal.nodes < cold.nodes
         assert engine.search(fen, "depth 3").principal.depth == 3

@@ -203,8 +203,8 @@ static Recollection recollection_of(Memory *memory, const Recall *recall, bool e
     memory->resumed =
         exact && recall->has_tree && study->line_count >= recall->occasion->job->line_count;
     if (exact)
-        TELL(memory, "cache: %s this position's analysis of depth %d, with %d entries",
-             memory->resumed ? "resuming" : "starting from", study->depth, memory->seeds.count);
+        TELL(memory, "cache: %s this position's analysis of depth %d",
+             memory->resumed ? "resuming" : "starting from", study->depth);
     else
         TELL(memory, "cache: trying the lines of analysis of depth %d at distance %d", study->depth,
              recall->distance);
