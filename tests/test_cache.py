@@ -150,6 +150,20 @@ def test_scores_hold_only_at_about_the_same_fifty_move_count(cache):
             assert words in recalled(engine.search(fen, "depth 3"))
 
 
+@pytest.mark.parametrize(
+    "earlier", ["88 60", "0 60 moves c2b2 d5d6 b2c2 d6d5"], ids=["fifty moves", "repetition"]
+)
+def test_draws_from_another_history_are_not_stored(cache, earlier):
+    ending, stored = "8/8/8/3k4/8/8/2Q5/4K2b w - -", "SELECT 1 FROM analysis WHERE depth = 6"
+    with engine_with(cache) as engine:
+        engine.answer(f"position fen {ending} {earlier}", "go depth 5")
+        assert "not stored" in recalled(engine.search(f"{ending} 0 60", "depth 6"))
+        engine.sync("ucinewgame")
+        assert sql(cache, stored) == []
+        assert "not stored" not in recalled(engine.search(f"{ending} 0 60", "depth 6"))
+    assert sql(cache, stored) == [(1,)]
+
+
 def test_narrowed_and_weakened_searches_neither_recall_nor_store(cache):
     with engine_with(cache) as engine:
         answer = engine.search(MIDDLEGAME, "depth 5 searchmoves h2h3")

@@ -24,6 +24,7 @@ struct Memory {
     Cache *cache; // null only if even one in memory cannot be had
     bool in_file, has_learnt;
     int limit_megabytes; // 0 leaves each cache its own
+    Taint taint;         // of the table
 
     // Of the current search.
     HeldStudy held;
@@ -114,6 +115,7 @@ void memory_forget(Memory *memory) {
     else if (memory->has_learnt)
         start_in_memory(memory);
     memory->has_learnt = false;
+    memory->taint = (Taint){0};
 }
 
 // ---- Recalling
@@ -234,6 +236,10 @@ static Recollection recall(void *context, const Occasion *occasion) {
     else if (cache_load(memory->cache, ANALYSIS_TABLE, now + time / 4))
         recall_neighbours(&recall, now + time / 2);
     replace_if_failed(memory);
+    if (memory->in_file && is_tainted(&memory->taint, recall.root) && past_is_harmless(&job->game))
+        TELL(memory,
+             "cache: this search is not stored, since the table may hold draws from another "
+             "history; Clear Hash empties it");
     return recollection_of(memory, &recall, id != 0);
 }
 
@@ -261,7 +267,9 @@ static void learn(void *context, const Occasion *occasion, const Line *lines, in
     Memory *memory = context;
     const Job *job = occasion->job;
     const Study *earlier = memory->resumed ? &memory->held.study : NULL;
+    note_taint(&memory->taint, &job->game, lines);
     if (!memory->cache || cache_is_read_only(memory->cache) || depth < MIN_KEPT_DEPTH ||
+        is_tainted(&memory->taint, &job->game.board) ||
         (earlier && depth <= earlier->depth && job->line_count == earlier->line_count) ||
         !is_worth_keeping(&job->game, depth, lines, job->line_count))
         return;

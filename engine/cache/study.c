@@ -1,5 +1,6 @@
 #include "engine/cache/study.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "engine/cache/mirror.h"
@@ -42,6 +43,21 @@ bool fifty_moves_agree(const Study *study, const Board *board) {
     return stored == asked ||
            (abs_int(stored - asked) <= MAX_COUNT_DIFFERENCE &&
             max_int(stored, asked) + reach_of(study) < FIFTY_MOVE_PLIES - FIFTY_MOVE_MARGIN);
+}
+
+bool is_tainted(const Taint *taint, const Board *board) {
+    return board->halfmoves < taint->below_count && type_pieces(board, PAWN) == taint->pawns &&
+           piece_count(board) == taint->pieces;
+}
+
+void note_taint(Taint *taint, const Game *game, const Line *best) {
+    const Board *board = &game->board;
+    int reach = min_int(best->depth, best->selective_depth); // a short mate has any depth
+    if (!past_is_harmless(game))
+        *taint = (Taint){type_pieces(board, PAWN), piece_count(board), INT_MAX};
+    else if (board->halfmoves + reach >= FIFTY_MOVE_PLIES - FIFTY_MOVE_MARGIN &&
+             !is_tainted(taint, board))
+        *taint = (Taint){type_pieces(board, PAWN), piece_count(board), board->halfmoves};
 }
 
 static bool is_same_position(const Board *stored, const Board *board) {

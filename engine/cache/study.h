@@ -13,6 +13,18 @@ bool fifty_moves_agree(const Study *study, const Board *board);
 // Whether a search's lines mean anything to a later one, whatever tablebases that has.
 bool is_worth_keeping(const Game *game, int depth, const Line *lines, int line_count);
 
+// The table keeps the draws that a search found by its game's past or the fifty-move rule, and they
+// mislead a search that goes back to other positions with the same pawns and number of pieces.
+typedef struct {
+    Bitboard pawns;
+    int pieces;
+    int below_count; // only roots with a lower fifty-move count are misled; 0 if none
+} Taint;
+
+// Replaces the taint if this search has left one.
+void note_taint(Taint *taint, const Game *game, const Line *best);
+bool is_tainted(const Taint *taint, const Board *board);
+
 // A study with room for its lines.
 typedef struct {
     Study study;
