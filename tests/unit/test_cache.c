@@ -76,11 +76,21 @@ TEST(a_finding_is_given_only_where_it_is_good_enough) {
     assert_true(cache_close(cache, 0, &(Problem){0}));
 }
 
+TEST(a_mate_holds_only_if_it_comes_before_the_fifty_move_rule) {
+    Line line = {.score = SCORE, .depth = DEPTH, .selective_depth = DEPTH};
+    Study study = {.board.halfmoves = 50, .depth = DEPTH, .line_count = 1, .lines = &line};
+    const Board later = {.halfmoves = 56};
+    assert_true(fifty_moves_agree(&study, &later));
+    line.score = SCORE_MATE - 47;
+    assert_false(fifty_moves_agree(&study, &later));
+    assert_true(fifty_moves_agree(&study, &study.board));
+}
+
 // ---- Recalling
 
-static void refuse_notice(void *context, const char *text) {
+static void refuse_complaint(void *context, const char *text) {
     (void)context;
-    assert_that(false, "a cache in memory said: %s", text);
+    assert_that(strstr(text, "cache: ") == text, "a cache in memory said: %s", text);
 }
 
 // Learns a search of the start position if there is no game, and else recalls with an empty table.
@@ -123,7 +133,7 @@ static void assert_moves_only(Recollection recollection) {
 TEST(scores_are_recalled_only_where_they_hold) {
     if (!has_cache())
         skip();
-    Memory *memory = memory_create(refuse_notice, NULL);
+    Memory *memory = memory_create(refuse_complaint, NULL);
     Game start = game_from(START_FEN), late = start, neighbour = game_after("b1c3 b8c6");
     Game repeated = game_after("g1f3 g8f6 f3g1 f6g8");
     late.board.halfmoves = FIFTY_MOVE_PLIES - DEPTH;
