@@ -212,6 +212,7 @@ TEST(a_tree_of_noise_gives_only_entries_in_range) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_finding_is_given_only_where_it_is_good_enough),
+        cmocka_unit_test(a_mate_holds_only_if_it_comes_before_the_fifty_move_rule),
         cmocka_unit_test(scores_are_recalled_only_where_they_hold),
         cmocka_unit_test(a_row_with_a_sound_checksum_is_still_checked),
         cmocka_unit_test(a_tree_of_noise_gives_only_entries_in_range),
