@@ -84,6 +84,11 @@ def similar(cache, fen, k, *flags):
     return [json.loads(line) for line in lines]
 
 
+def recalled(answer):
+    notices = (line.removeprefix("info string ") for line in answer.lines)
+    return "\n".join(notice for notice in notices if notice.startswith("cache: "))
+
+
 def files_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
@@ -104,7 +109,7 @@ def test_analysis_resumes_after_a_restart(cache, filled, reverse):
         assert instant.principal.score == cold.score
         assert instant.move == (mirrored(cold.pv[0]) if reverse else cold.pv[0])
         answer = engine.search(fen, "depth 10")
-        assert re.fullmatch(r"cache: resuming .* depth 10, with \d+ entries", answer.notices)
+        assert re.fullmatch(r"cache: resuming .* depth 10", recalled(answer))
         assert answer.principal.depth == 10 and len(answer.principal.pv) > 2
         assert BACKEND != "cpu" or 0 < answer.principal.nodes < cold.nodes
         assert engine.search(fen, "depth 3").principal.depth == 3
@@ -113,10 +118,10 @@ def test_analysis_resumes_after_a_restart(cache, filled, reverse):
 def test_several_lines_resume_only_from_as_many(cache):
     with engine_with(cache) as engine:
         engine.set_option("MultiPV", 3)
-        assert "starting from" in engine.search(MIDDLEGAME, "depth 6").notices
+        assert "starting from" in recalled(engine.search(MIDDLEGAME, "depth 6"))
         engine.sync("ucinewgame")
         answer = engine.search(MIDDLEGAME, "depth 7")
-        assert "resuming" in answer.notices and answer.infos[0].depth == 6
+        assert "resuming" in recalled(answer) and answer.infos[0].depth == 6
         assert len({line.pv[0] for line in answer.final_lines}) == 3
 
 
@@ -124,7 +129,7 @@ def test_several_lines_resume_only_from_as_many(cache):
 def test_a_device_resumes_too(cache):
     with engine_with(cache, "gpu", SIMULATED) as engine:
         answer = engine.search(MIDDLEGAME, "depth 10")
-        assert "resuming" in answer.notices and answer.infos[0].depth == 10
+        assert "resuming" in recalled(answer) and answer.infos[0].depth == 10
 
 
 @pytest.mark.parametrize(
@@ -133,26 +138,50 @@ def test_a_device_resumes_too(cache):
 def test_only_moves_are_taken_where_scores_may_not_hold(cache, moves, distance):
     with engine_with(cache) as engine:
         answer = engine.answer(f"position fen {MIDDLEGAME} moves {moves}", "go depth 4")
-        assert re.fullmatch(rf"cache: trying the lines .* at distance {distance}", answer.notices)
+        assert re.fullmatch(rf"cache: trying the lines .* at distance {distance}", recalled(answer))
         assert answer.infos[0].depth == 1
+
+
+def test_scores_hold_only_at_about_the_same_fifty_move_count(cache):
+    with engine_with(cache) as engine:
+        for count, words in ((11, "resuming"), (12, "at distance 0")):
+            engine.sync("ucinewgame")
+            fen = MIDDLEGAME.replace(" 1 9", f" {count} 9")
+            assert words in recalled(engine.search(fen, "depth 3"))
+
+
+@pytest.mark.parametrize(
+    "earlier", ["88 60", "0 60 moves c2b2 d5d6 b2c2 d6d5"], ids=["fifty moves", "repetition"]
+)
+def test_draws_from_another_history_are_not_stored(cache, earlier):
+    ending, stored = "8/8/8/3k4/8/8/2Q5/4K2b w - -", "SELECT 1 FROM analysis WHERE depth = 6"
+    with engine_with(cache) as engine:
+        engine.answer(f"position fen {ending} {earlier}", "go depth 5")
+        assert "not stored" in recalled(engine.search(f"{ending} 0 60", "depth 6"))
+        engine.sync("ucinewgame")
+        assert sql(cache, stored) == []
+        assert "not stored" not in recalled(engine.search(f"{ending} 0 60", "depth 6"))
+    assert sql(cache, stored) == [(1,)]
 
 
 def test_narrowed_and_weakened_searches_neither_recall_nor_store(cache):
     with engine_with(cache) as engine:
         answer = engine.search(MIDDLEGAME, "depth 5 searchmoves h2h3")
-        assert (answer.move, answer.notices) == ("h2h3", "")
+        assert (answer.move, recalled(answer)) == ("h2h3", "")
         engine.search(chess.STARTING_FEN, "depth 5 searchmoves h2h3")
         engine.set_option("Skill Level", 15)
-        assert engine.search(MIDDLEGAME, "depth 5").notices == ""
+        assert recalled(engine.search(MIDDLEGAME, "depth 5")) == ""
     assert sql(cache, "SELECT depth FROM analysis") == [(10,)]
 
 
 def test_with_no_file_the_cache_lasts_until_a_new_game(engine):
     engine.search(MIDDLEGAME, "depth 6")
     engine.set_option("Hash", 2)  # empties the table
-    assert engine.search(MIDDLEGAME, "depth 6").infos[0].depth == 6
+    answer = engine.search(MIDDLEGAME, "depth 6")
+    assert answer.infos[0].depth == 6 and "resuming" in recalled(answer)
     engine.sync("ucinewgame")
-    assert engine.search(MIDDLEGAME, "depth 6").infos[0].depth == 1
+    answer = engine.search(MIDDLEGAME, "depth 6")
+    assert (answer.infos[0].depth, recalled(answer)) == (1, "")
 
 
 # ---- The file
@@ -163,7 +192,7 @@ def test_two_engines_share_a_new_file(tmp_path):
         first.search(MIDDLEGAME, "depth 6")
         first.sync("ucinewgame")
         near = play_line(chess.Board(MIDDLEGAME), ["f1e1", "f8e8"]).fen()
-        assert "distance 4" in second.search(near, "depth 5").notices
+        assert "distance 4" in recalled(second.search(near, "depth 5"))
     assert sql(tmp_path / "new", "SELECT depth FROM analysis ORDER BY id") == [(6,), (5,)]
     assert os.listdir(tmp_path) == ["new"]
 
@@ -172,7 +201,7 @@ def test_a_locked_file_holds_up_no_move_and_loses_nothing(cache):
     with engine_with(cache) as engine, closing(sqlite3.connect(cache)) as other:
         other.execute("BEGIN IMMEDIATE")
         engine.search(chess.STARTING_FEN, "depth 5")
-        assert "resuming" in engine.search(MIDDLEGAME, "depth 5").notices
+        assert "resuming" in recalled(engine.search(MIDDLEGAME, "depth 5"))
         other.rollback()
     assert len(sql(cache, "SELECT id FROM analysis")) == 2
 
@@ -225,11 +254,21 @@ def test_damage_that_comes_later_ends_the_use_of_the_file(cache):
     assert sql(cache, "SELECT depth FROM analysis") == [(50,)]
 
 
+def test_a_file_that_is_moved_keeps_its_analysis_and_is_given_up(cache, tmp_path):
+    with engine_with(cache) as engine:
+        engine.search(chess.STARTING_FEN, "depth 4")
+        engine.sync("ucinewgame")
+        moved = cache.rename(tmp_path / "moved")
+        assert "moved, replaced or deleted" in engine.search(MIDDLEGAME, "depth 4").notices
+        assert "2 added" in output_of("index", "-", "--cache", cache, stdin=GAMES)[0]
+    assert sql(moved, "SELECT depth FROM analysis ORDER BY id") == [(10,), (4,)]
+
+
 def test_a_read_only_file_is_read_and_not_written(engine, cache):
     cache.chmod(0o444)
     before = files_in(cache.parent)
     assert "read-only" in engine.notices(f"setoption name CacheFile value {cache}")
-    assert "resuming" in engine.search(MIDDLEGAME, "depth 4").notices
+    assert "resuming" in recalled(engine.search(MIDDLEGAME, "depth 4"))
     engine.search(chess.STARTING_FEN, "depth 4")
     engine.set_option("CacheFile", "")
     assert "read-only" in error_of("index", "-", "--cache", cache, stdin=GAMES)
@@ -298,18 +337,42 @@ def test_similar_gives_the_game_and_mirrors_its_move(cache):
         assert (found[0]["fen"], found[0]["distance"], found[0]["move"]) == (board.fen(), 0, move)
         game = found[0]["game"]
         assert (game["white"], game["result"], game["san"]) == (ODD_NAME, "1-0", "O-O")
-    text = "\n".join(output_of("similar", "--cache", cache, "--fen", board.mirror().fen(), "-k1"))
+    text = "\n".join(output_of("similar", "--cache", cache, "--fen", board.mirror().fen(), "-k3"))
     assert f"{ODD_NAME} - Second, Open, 2001.02.03, 1-0: played 4.O-O" in text
     assert "r . b q k b n r" in text and "White won 0, 0 drawn, Black won 1" in text
 
 
 def test_similar_answers_each_position_of_a_file(cache):
     fens = [MIDDLEGAME, chess.STARTING_FEN]
-    lines = output_of("similar", "-", "--cache", cache, "-k1", "--json", stdin="\n".join(fens))
+    lines = output_of("similar", "-", "--cache", cache, "-k9", "--json", stdin="\n".join(fens))
     found = [json.loads(line) for line in lines]
-    assert [(match["query"], match["fen"]) for match in found] == [(fen, fen) for fen in fens]
+    assert [(match["query"], match["fen"]) for match in found[::9]] == [(fen, fen) for fen in fens]
+    assert found == [match for fen in fens for match in similar(cache, fen, 9)]
+    no_rook = run_program("similar", "--cache", cache, "--fen", "4k3/8/8/8/8/8/8/4K3 w K -")
+    assert "--fen: dropped a castling right" in no_rook.stderr
     assert "--fen: " in error_of("similar", "--cache", cache, "--fen", "8/8 w")
     assert "either --fen or a file" in error_of("similar", "--cache", cache)
+
+
+def test_similar_names_a_tag_that_is_in_another_encoding(tmp_path):
+    games, cache = tmp_path / "games.pgn", tmp_path / "cache"
+    games.write_text('[Black "R\u00e9ti"]\n\n1. e4 *\n', encoding="latin-1")
+    output_of("index", games, "--cache", cache)
+    result = run_program("similar", "--cache", cache, "--fen", MIDDLEGAME, "--json")
+    [warning] = result.stderr.splitlines()
+    assert warning.startswith("the Black tag of a game in the cache is not valid UTF-8")
+    assert '"black":"R\ufffdti"' in result.stdout
+    assert similar(cache, MIDDLEGAME, 1, "--encoding", "latin1")[0]["game"]["black"] == "R\u00e9ti"
+
+
+def test_a_report_tells_games_without_tags_apart(tmp_path):
+    own = "1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7# 1-0\n"
+    others = "1. d4 d5 2. c4 0-1\n\n1. c4 c5 2. g3 1/2-1/2\n"
+    output_of("index", "-", "--cache", tmp_path / "cache", stdin=f"{own}\n{others}")
+    flags = ["--cache", tmp_path / "cache", "--format", "html", "--depth", 3, "--backend", "cpu"]
+    page = "".join(output_of("analyse", "-", *flags, stdin=own))
+    games, _ = json.JSONDecoder().raw_decode(page.rpartition('"similar":')[2])
+    assert sorted(game["result"] for game in games) == ["0-1", "1/2-1/2"]
 
 
 def test_the_gpu_gives_the_same_neighbours(cache, gpu):

@@ -41,6 +41,7 @@ bool cache_keep(Cache *cache, const Game *game, uint32_t network, const Finding 
 // One of `game` and `study` is set, in the colours in which it was played or analysed.
 typedef struct {
     int distance;
+    int64_t id; // of the row, so the same for all the positions of one game
     const GameMoment *game;
     const Study *study; // without its tree
 } Match;
@@ -61,6 +62,11 @@ bool cache_nearest(Cache *cache, const Board *board, int k, int threads, MatchVi
 // dropped from the file is not shown.
 const Placements *cache_placements(const Cache *cache);
 bool cache_show(Cache *cache, Neighbour neighbour, MatchVisitor visit, void *context);
+
+// For a cache that gets one query and loads nothing: finds the neighbours that loading the analysis
+// and then the games would give, while reading the file. It saves the memory, and the time to get
+// it.
+bool cache_scan_once(Cache *cache, const Placement *query, int k, Neighbour *nearest);
 
 // ---- Rows, for the engine and for the commands that look after a file
 

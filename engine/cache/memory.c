@@ -23,6 +23,8 @@ struct Memory {
     void *context;
     Cache *cache; // null only if even one in memory cannot be had
     bool in_file, has_learnt;
+    int limit_megabytes; // 0 leaves each cache its own
+    Taint taint;         // of the table
 
     // Of the current search.
     HeldStudy held;
@@ -51,6 +53,7 @@ static void start_in_memory(Memory *memory) {
     close_cache(memory);
     memory->cache = cache_open(NULL, STORE_CREATE, &(Problem){0});
     memory->in_file = memory->has_learnt = false;
+    memory_set_limit(memory, memory->limit_megabytes);
 }
 
 static void replace_if_failed(Memory *memory) {
@@ -100,7 +103,8 @@ bool memory_use_file(Memory *memory, const char *path, Problem *problem) {
 }
 
 void memory_set_limit(Memory *memory, int megabytes) {
-    if (memory->cache)
+    memory->limit_megabytes = megabytes;
+    if (memory->cache && megabytes > 0)
         cache_set_limit(memory->cache, megabytes);
 }
 
@@ -111,6 +115,7 @@ void memory_forget(Memory *memory) {
     else if (memory->has_learnt)
         start_in_memory(memory);
     memory->has_learnt = false;
+    memory->taint = (Taint){0};
 }
 
 // ---- Recalling
@@ -154,7 +159,7 @@ static bool sow_own_row(void *context, const Row *row) {
     Line lines[MAX_LINES];
     if (!unpack_study(row, &study, lines))
         return cache_report_damage(memory->cache);
-    if (study.board.halfmoves != memory->held.study.board.halfmoves)
+    if (!fifty_moves_agree(&study, recall->root))
         return false;
     hold_study(&memory->held, &study, recall->root->side);
     sow_lines(memory, recall->root);
@@ -175,7 +180,7 @@ static void sow_neighbour(void *context, const Match *match) {
     recall->distance = match->distance;
 }
 
-// The nearest goes last, so that its moves replace the others'.
+// Takes the nearest that has moves to offer.
 static void recall_neighbours(Recall *recall, Microseconds scan_deadline) {
     Memory *memory = recall->memory;
     Neighbour nearest[NEIGHBOURS];
@@ -199,10 +204,10 @@ static Recollection recollection_of(Memory *memory, const Recall *recall, bool e
         return (Recollection){0};
     memory->resumed =
         exact && recall->has_tree && study->line_count >= recall->occasion->job->line_count;
-    if (memory->in_file && exact)
-        TELL(memory, "cache: %s this position's analysis of depth %d, with %d entries",
-             memory->resumed ? "resuming" : "starting from", study->depth, memory->seeds.count);
-    else if (memory->in_file)
+    if (exact)
+        TELL(memory, "cache: %s this position's analysis of depth %d",
+             memory->resumed ? "resuming" : "starting from", study->depth);
+    else
         TELL(memory, "cache: trying the lines of analysis of depth %d at distance %d", study->depth,
              recall->distance);
     return (Recollection){.seeds = memory->seeds.entries,
@@ -231,6 +236,10 @@ static Recollection recall(void *context, const Occasion *occasion) {
     else if (cache_load(memory->cache, ANALYSIS_TABLE, now + time / 4))
         recall_neighbours(&recall, now + time / 2);
     replace_if_failed(memory);
+    if (memory->in_file && is_tainted(&memory->taint, recall.root) && past_is_harmless(&job->game))
+        TELL(memory,
+             "cache: this search is not stored, since the table may hold draws from another "
+             "history; Clear Hash empties it");
     return recollection_of(memory, &recall, id != 0);
 }
 
@@ -258,7 +267,9 @@ static void learn(void *context, const Occasion *occasion, const Line *lines, in
     Memory *memory = context;
     const Job *job = occasion->job;
     const Study *earlier = memory->resumed ? &memory->held.study : NULL;
+    note_taint(&memory->taint, &job->game, lines);
     if (!memory->cache || cache_is_read_only(memory->cache) || depth < MIN_KEPT_DEPTH ||
+        is_tainted(&memory->taint, &job->game.board) ||
         (earlier && depth <= earlier->depth && job->line_count == earlier->line_count) ||
         !is_worth_keeping(&job->game, depth, lines, job->line_count))
         return;
