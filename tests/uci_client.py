@@ -79,9 +79,9 @@ def legal_moves(board):
 
 
 def notices_in(lines):
-    """The info strings, without the reports on a GPU, which may come at any time."""
+    """The info strings, without the reports on a GPU and on what the cache recalled."""
     texts = [line.removeprefix("info string ") for line in lines if line.startswith("info string")]
-    return "\n".join(text for text in texts if not text.startswith("GPU "))
+    return "\n".join(text for text in texts if not text.startswith(("GPU ", "cache: ")))
 
 
 class Answer:

@@ -24,7 +24,7 @@ def ask(engine: Engine, command: str, answer: str) -> None:
     for line in engine.stdout:
         if line.startswith(answer):
             return
-        if line.startswith("info string"):
+        if line.startswith("info string") and not line.startswith("info string cache: "):
             print(line, end="")
     raise SystemExit(f"the engine ended before it said {answer}")
 

@@ -5,7 +5,6 @@ import math
 import os
 import sys
 from collections.abc import Iterator
-from itertools import islice
 
 from matchplay.pgn import printable
 from matchplay.records import Conduct, Fault, Standings
@@ -14,6 +13,7 @@ from matchplay.stats import LLR_BOUND, Sprt, estimate_elo
 
 LOG_PROGRESS_SECONDS = 10.0
 INFO_STRINGS_SHOWN = 8
+ROUTINE = "cache: "  # Glissade says so before many moves, which would crowd out its warnings
 DEFAULT_COLUMNS = 80
 ERASE_LINE = "\r\x1b[K"
 FAULT_LABELS = {
@@ -108,9 +108,10 @@ def _conduct_lines(conduct: Conduct) -> Iterator[str]:
     yield ", ".join(f"{label} {conduct.faults[fault]}" for fault, label in FAULT_LABELS.items())
     for fault, description in conduct.first_faults.items():
         yield f"first of the {FAULT_LABELS[fault]}: {description}"
-    for text, count in islice(conduct.info_strings.items(), INFO_STRINGS_SHOWN):
+    notices = [item for item in conduct.info_strings.items() if not item[0].startswith(ROUTINE)]
+    for text, count in notices[:INFO_STRINGS_SHOWN]:
         yield f"{count} x info string {text}"
-    if (hidden := len(conduct.info_strings) - INFO_STRINGS_SHOWN) > 0:
+    if (hidden := len(conduct.info_strings) - min(len(notices), INFO_STRINGS_SHOWN)) > 0:
         yield f"and {hidden} more info strings, which --json lists"
 
 
