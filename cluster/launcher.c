@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,17 +16,20 @@
 #include "engine/parallel.h"
 
 #define STATUS_LINE "glissade-cluster has ended with status "
-#define PATIENCE (2 * SECOND) // with mpirun once rank 0 has ended, before each signal
+#define PATIENCE (2 * SECOND) // with a silent mpirun once rank 0 has ended
 
 enum { MOST_OWN_WORDS = 16, NO_STATUS = -1, LINE_SIZE = 4096, POLL_MILLISECONDS = 100 };
+enum { OUTPUT, ERRORS, SIGNALS, SOURCE_COUNT };
+
+#define NO_DEADLINE INT64_MAX
 
 void tell_launcher(int status) {
     fprintf(stderr, STATUS_LINE "%d\n", status);
 }
 
-static char **mpirun_command(int64_t ranks, const char *hostfile, char **arguments) {
+static char **mpirun_command(const Arguments *arguments) {
     size_t count = 0;
-    while (arguments[count])
+    while (arguments->all[count])
         count++;
     char **words = must_allocate((MOST_OWN_WORDS + count) * sizeof *words), **end = words;
     // Unbound, since a rank has several threads; with recovery, so that a dead rank ends no others.
@@ -33,30 +37,55 @@ static char **mpirun_command(int64_t ranks, const char *hostfile, char **argumen
         "mpirun",          "--bind-to",          "none", "--enable-recovery",
         "--oversubscribe", "--allow-run-as-root"};
     end = mempcpy(end, ALWAYS, sizeof ALWAYS);
-    if (ranks > 0) {
+    if (arguments->ranks > 0 || !arguments->hostfile) {
+        int64_t ranks = arguments->ranks > 0 ? arguments->ranks : 1;
         *end++ = "-n";
         must_have(asprintf(end++, "%" PRId64, ranks) < 0 ? NULL : words);
     }
-    if (hostfile) {
+    if (arguments->hostfile) {
         static char *const BY_HOST[] = {"--map-by", "node", "--hostfile"};
         end = mempcpy(end, BY_HOST, sizeof BY_HOST);
-        *end++ = (char *)hostfile;
+        *end++ = (char *)arguments->hostfile;
     }
     *end++ = must_have(realpath("/proc/self/exe", NULL));
     *end++ = LAUNCHED_FLAG;
     for (size_t i = 0; i < count; i++)
-        must_have(asprintf(end++, ARGUMENT_MARK "%s", arguments[i]) < 0 ? NULL : words);
+        must_have(asprintf(end++, ARGUMENT_MARK "%s", arguments->all[i]) < 0 ? NULL : words);
     return words;
 }
 
-static _Noreturn void become_mpirun(int64_t ranks, const char *hostfile, char **arguments,
-                                    const sigset_t *blocked, int errors) {
-    prctl(PR_SET_PDEATHSIG, SIGTERM); // a GUI may kill the launcher outright
-    sigprocmask(SIG_UNBLOCK, blocked, NULL);
+// mpirun ends its job in good order at one SIGHUP, SIGINT or SIGTERM, but at a second it leaves at
+// once. A terminal or `timeout` signals the whole group, so mpirun hears only the one that they do
+// not use, from the launcher. Under nohup it must not hear SIGHUP.
+static int choose_ending_signal(void) {
+    struct sigaction hangup;
+    sigaction(SIGHUP, NULL, &hangup);
+    return hangup.sa_handler == SIG_IGN ? SIGINT : SIGHUP;
+}
+
+static void hear_only(int ending_signal) {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGHUP);
+    sigaddset(&blocked, SIGINT);
+    sigaddset(&blocked, SIGTERM);
+    sigdelset(&blocked, ending_signal);
+    signal(ending_signal, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+}
+
+static _Noreturn void become_mpirun(const Arguments *arguments, int output, int errors) {
+    int ending_signal = choose_ending_signal();
+    prctl(PR_SET_PDEATHSIG, ending_signal); // a GUI may kill the launcher outright
+    hear_only(ending_signal);
     dup2(errors, STDERR_FILENO);
-    if (!hostfile) // otherwise mpirun refuses to start where there is no ssh
+    if (arguments->command)
+        dup2(output, STDOUT_FILENO);
+    else // a GUI is spared the relay's delay, and the seconds in which a command saves its work
+        setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", false);
+    if (!arguments->hostfile) // otherwise mpirun refuses to start where there is no ssh
         setenv("OMPI_MCA_plm_rsh_agent", "ssh : rsh : false", false);
-    char **command = mpirun_command(ranks, hostfile, arguments);
+    char **command = mpirun_command(arguments);
     execvp(command[0], command);
     fprintf(stderr, "glissade-cluster: cannot start mpirun (Debian: openmpi-bin): %s\n",
             strerror(errno));
@@ -66,82 +95,145 @@ static _Noreturn void become_mpirun(int64_t ranks, const char *hostfile, char **
 
 typedef struct {
     pid_t mpirun;
+    struct pollfd sources[SOURCE_COUNT];
     int status;
+    int output_error; // an errno
+    bool is_ending;   // mpirun has been asked to
+    bool was_interrupted;
     Microseconds deadline;
-    int next_signal;
     char line[LINE_SIZE];
     size_t length;
 } Watch;
+
+static void allow_more_time(Watch *watch) {
+    watch->deadline = time_now() + (watch->is_ending ? 2 : 1) * PATIENCE;
+}
+
+static void ask_to_end(Watch *watch) {
+    if (watch->is_ending)
+        return;
+    kill(watch->mpirun, choose_ending_signal());
+    watch->is_ending = true;
+    allow_more_time(watch);
+}
 
 // What MPI prints after rank 0's last words is only about the way in which the ranks end.
 static void take_line(Watch *watch) {
     watch->line[watch->length] = '\0';
     char *mark = strstr(watch->line, STATUS_LINE);
-    if (watch->status == NO_STATUS)
+    if (watch->status == NO_STATUS && !watch->output_error)
         fwrite(watch->line, 1, mark ? (size_t)(mark - watch->line) : watch->length, stderr);
     if (mark && strlen(mark) == strlen(STATUS_LINE "0\n")) {
         watch->status = mark[strlen(STATUS_LINE)] != '0';
-        watch->deadline = time_now() + PATIENCE;
+        allow_more_time(watch);
     }
     watch->length = 0;
 }
 
-// Returns false at the end of the stream.
-static bool relay_errors(Watch *watch, int errors) {
-    char bytes[LINE_SIZE];
-    ssize_t count = read(errors, bytes, sizeof bytes);
-    for (ssize_t i = 0; i < count; i++) {
+static void relay_errors(Watch *watch, const char *bytes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
         watch->line[watch->length++] = bytes[i];
         if (bytes[i] == '\n' || watch->length == LINE_SIZE - 1)
             take_line(watch);
     }
-    return count > 0;
 }
 
-// A terminal's Ctrl-C reaches mpirun by itself, and a second would make it leave its ranks behind.
-static void relay_signal(const Watch *watch, int signals) {
-    struct signalfd_siginfo signal;
-    if (read(signals, &signal, sizeof signal) == sizeof signal && signal.ssi_code != SI_KERNEL)
-        kill(watch->mpirun, SIGTERM);
-}
-
-static void watch_mpirun(Watch *watch, int errors, int signals) {
-    struct pollfd sources[] = {{.fd = errors, .events = POLLIN}, {.fd = signals, .events = POLLIN}};
-    for (;;) {
-        poll(sources, 2, POLL_MILLISECONDS);
-        if (sources[0].revents && !relay_errors(watch, errors))
-            break;
-        if (sources[1].revents)
-            relay_signal(watch, signals);
-        // An ssh that mpirun has left behind may keep the stream open.
-        if (!sources[0].revents && waitpid(watch->mpirun, NULL, WNOHANG) != 0)
-            return;
-        if (watch->status != NO_STATUS && time_now() > watch->deadline) {
-            kill(watch->mpirun, watch->next_signal);
-            watch->next_signal = SIGKILL;
-            watch->deadline = time_now() + 2 * PATIENCE;
-        }
+// mpirun would hide a full disk, and crash at a closed pipe. It also holds what a slow reader has
+// not taken yet, so it must live for as long as output comes.
+static void relay_output(Watch *watch, const char *bytes, size_t count) {
+    if (watch->output_error)
+        return;
+    if (fwrite(bytes, 1, count, stdout) < count || fflush(stdout) != 0) {
+        watch->output_error = errno;
+        ask_to_end(watch);
     }
-    waitpid(watch->mpirun, NULL, 0);
+    if (watch->deadline != NO_DEADLINE)
+        allow_more_time(watch);
 }
 
-int launch_ranks(int64_t ranks, const char *hostfile, char **arguments, Problem *problem) {
-    if (hostfile && access(hostfile, R_OK) != 0)
-        return !fail(problem, "cannot read %s: %s", hostfile, strerror(errno));
+static void interrupt(Watch *watch) {
+    watch->was_interrupted = true;
+    ask_to_end(watch);
+}
+
+static void read_source(Watch *watch, int source) {
+    char bytes[LINE_SIZE];
+    ssize_t count = read(watch->sources[source].fd, bytes, sizeof bytes);
+    if (count <= 0)
+        watch->sources[source].fd = -1;
+    else if (source == OUTPUT)
+        relay_output(watch, bytes, (size_t)count);
+    else if (source == ERRORS)
+        relay_errors(watch, bytes, (size_t)count);
+    else
+        interrupt(watch);
+}
+
+// Returns whether anything came.
+static bool read_sources(Watch *watch, int milliseconds) {
+    if (poll(watch->sources, SOURCE_COUNT, milliseconds) <= 0)
+        return false;
+    for (int source = 0; source < SOURCE_COUNT; source++)
+        if (watch->sources[source].revents)
+            read_source(watch, source);
+    return true;
+}
+
+// The streams' end is no sign of mpirun's: an ssh that it has left behind may keep them open.
+static void watch_mpirun(Watch *watch) {
+    while (waitpid(watch->mpirun, NULL, WNOHANG) == 0) {
+        bool is_closing = watch->sources[ERRORS].fd < 0;
+        read_sources(watch, is_closing ? 1 : POLL_MILLISECONDS);
+        if (time_now() > watch->deadline && watch->is_ending)
+            kill(watch->mpirun, SIGKILL);
+        else if (time_now() > watch->deadline)
+            ask_to_end(watch);
+    }
+    watch->is_ending = true; // its number may be another process's by now
+    while (read_sources(watch, 0)) {
+    }
+}
+
+static bool start_mpirun(const Arguments *arguments, Watch *watch) {
     sigset_t ending;
     sigemptyset(&ending);
     sigaddset(&ending, SIGINT);
     sigaddset(&ending, SIGTERM);
     sigprocmask(SIG_BLOCK, &ending, NULL);
-    int errors[2], signals = signalfd(-1, &ending, SFD_CLOEXEC);
-    Watch watch = {.status = NO_STATUS, .next_signal = SIGTERM};
-    if (signals < 0 || pipe2(errors, O_CLOEXEC) != 0 || (watch.mpirun = fork()) < 0)
-        return !fail(problem, "cannot start mpirun: %s", strerror(errno));
-    if (watch.mpirun == 0)
-        become_mpirun(ranks, hostfile, arguments, &ending, errors[1]);
+    int output[2], errors[2], signals = signalfd(-1, &ending, SFD_CLOEXEC);
+    if (signals < 0 || pipe2(output, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0 ||
+        (watch->mpirun = fork()) < 0)
+        return false;
+    if (watch->mpirun == 0)
+        become_mpirun(arguments, output[1], errors[1]);
+    signal(SIGPIPE, SIG_IGN);
+    close(output[1]);
     close(errors[1]);
-    watch_mpirun(&watch, errors[0], signals);
+    watch->sources[OUTPUT] = (struct pollfd){.fd = output[0], .events = POLLIN};
+    watch->sources[ERRORS] = (struct pollfd){.fd = errors[0], .events = POLLIN};
+    watch->sources[SIGNALS] = (struct pollfd){.fd = signals, .events = POLLIN};
+    return true;
+}
+
+static bool check_hostfile(const char *path, Problem *problem) {
+    struct stat file;
+    if (stat(path, &file) != 0 || access(path, R_OK) != 0)
+        return fail(problem, "cannot read %s: %s", path, strerror(errno));
+    return !S_ISDIR(file.st_mode) || fail(problem, "cannot read %s: %s", path, strerror(EISDIR));
+}
+
+bool launch_ranks(const Arguments *arguments, Problem *problem) {
+    Watch watch = {.status = NO_STATUS, .deadline = NO_DEADLINE};
+    if (arguments->hostfile && !check_hostfile(arguments->hostfile, problem))
+        return false;
+    if (!start_mpirun(arguments, &watch))
+        return fail(problem, "cannot start mpirun: %s", strerror(errno));
+    watch_mpirun(&watch);
+    if (watch.output_error)
+        return fail(problem, "cannot write the output: %s", strerror(watch.output_error));
     if (watch.status == NO_STATUS)
-        return !fail(problem, "rank 0 did not start, or was ended from outside");
-    return watch.status;
+        return fail(problem, watch.was_interrupted
+                                 ? "interrupted"
+                                 : "rank 0 did not start, or was ended from outside");
+    return watch.status == EXIT_SUCCESS;
 }

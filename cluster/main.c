@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -109,8 +108,7 @@ int main(int argc, char **argv) {
     else if (arguments.is_launched || wire_has_launcher())
         status = join_cluster(&arguments);
     else
-        status = launch_ranks(arguments.ranks || arguments.hostfile ? arguments.ranks : 1,
-                              arguments.hostfile, arguments.all, &problem);
+        status = launch_ranks(&arguments, &problem) ? EXIT_SUCCESS : EXIT_FAILURE;
     complain(&problem);
     release_arguments(&arguments);
     return status;
