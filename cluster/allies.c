@@ -15,6 +15,8 @@ static void configure(void *context, const Settings *settings) {
         return;
     cluster->orders.topology = settings->cluster_topology;
     cluster->orders.megabytes_per_second = settings->cluster_megabytes_per_second;
+    cluster->orders.network_readings += settings->reread_network;
+    cluster->orders.tablebase_readings += settings->reread_tablebases;
     cluster->is_prepared = false;
     issue(cluster, DO_REST, settings);
 }

@@ -13,6 +13,8 @@ typedef struct {
     uint32_t serial;
     // Each rises when the ranks should take new settings, empty their tables, or get ready.
     uint32_t settings_serial, epoch, preparations;
+    // Or read these files again. A flag in the settings would be lost when later ones overtake it.
+    uint32_t network_readings, tablebase_readings;
     uint32_t network_checksum;
     int activity;
     int topology, megabytes_per_second;

@@ -55,6 +55,14 @@ static void start_search(const Servant *servant) {
     engine_search(servant->engine, &job->game, &limits);
 }
 
+static void take_settings(Servant *servant, const Orders *followed) {
+    const Orders *orders = &servant->orders;
+    Settings *settings = &servant->settings;
+    settings->reread_network = orders->network_readings != followed->network_readings;
+    settings->reread_tablebases = orders->tablebase_readings != followed->tablebase_readings;
+    engine_configure(servant->engine, settings);
+}
+
 static void command_engine(Servant *servant) {
     const Orders *orders = &servant->orders;
     Engine *engine = servant->engine;
@@ -62,7 +70,7 @@ static void command_engine(Servant *servant) {
     engine_wait(engine);
     Orders *followed = &servant->cluster->orders;
     if (orders->settings_serial != followed->settings_serial)
-        engine_configure(engine, &servant->settings);
+        take_settings(servant, followed);
     if (orders->epoch != followed->epoch)
         engine_forget(engine);
     bool prepares = orders->preparations != followed->preparations;
