@@ -29,22 +29,29 @@ static bool gather_words(int argc, char **argv, Arguments *arguments, Problem *p
     return true;
 }
 
-// How many words the flag at `word` takes up, or 0 if it is another.
+// How many words the flag at `word` takes up, or 0 if it is another. A letter's value is a number
+// if it is attached, so that "-n4" is this program's but "-o -new.pgn" the command's.
 static int words_of_flag(const Flag *flag, const char *word) {
     size_t length = strlen(flag->name);
     bool is_long = strncmp(word, "--", 2) == 0 && strncmp(word + 2, flag->name, length) == 0 &&
                    (word[2 + length] == '\0' || word[2 + length] == '=');
-    bool is_short = flag->letter && word[0] == '-' && word[1] == flag->letter;
+    bool is_short = flag->letter && word[0] == '-' && word[1] == flag->letter &&
+                    word[2 + strspn(word + 2, "0123456789")] == '\0';
     if (!is_long && !is_short)
         return 0;
     return flag->argument && word[is_long ? 2 + length : 2] == '\0' ? 2 : 1;
+}
+
+static bool ends_flags(const char *word) {
+    return strcmp(word, "--") == 0;
 }
 
 // Moves the words of these flags into `own`, the command's name to the front of the rest, and
 // returns how many `own` has.
 static int sort_words(Arguments *arguments, const Flag *flags, char **own) {
     int count = 1;
-    for (char **word = arguments->all; *word;) {
+    char **word = arguments->all;
+    while (*word && !ends_flags(*word)) {
         int taken = 0;
         for (const Flag *flag = flags; flag->name && !taken; flag++)
             taken = words_of_flag(flag, *word);
@@ -53,17 +60,26 @@ static int sort_words(Arguments *arguments, const Flag *flags, char **own) {
                 own[count++] = *word++;
         } else if (!arguments->command && (!strcmp(*word, "analyse") || !strcmp(*word, "perft"))) {
             arguments->command = arguments->argv[0] = *word++;
+        } else if (!arguments->command && !strcmp(*word, "uci")) { // as some GUIs start an engine
+            word++;
         } else {
             arguments->argv[arguments->argc++] = *word++;
         }
     }
+    while (*word)
+        arguments->argv[arguments->argc++] = *word++;
     return count;
 }
 
+// The command accepts any beginning of a flag's name that no other shares.
+static bool abbreviates(const char *word, const char *name) {
+    size_t length = strcspn(word, "=");
+    return length > 2 && strncmp(word, "--", 2) == 0 && strncmp(word + 2, name, length - 2) == 0;
+}
+
 bool has_flag(const Arguments *arguments, const char *name) {
-    for (int i = 1; i < arguments->argc; i++)
-        if (words_of_flag(&(Flag){.name = name, .letter = strcmp(name, "help") ? 0 : 'h'},
-                          arguments->argv[i]))
+    for (int i = 1; i < arguments->argc && !ends_flags(arguments->argv[i]); i++)
+        if (abbreviates(strcmp(arguments->argv[i], "-h") ? arguments->argv[i] : "--help", name))
             return true;
     return false;
 }

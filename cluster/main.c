@@ -17,6 +17,12 @@ typedef struct {
     Cluster *cluster;
 } Run;
 
+// No ranks are started for what looks like --help, though it may turn out to be a flag's value.
+static bool has_cluster(const Run *run, Problem *problem) {
+    return run->cluster ||
+           fail(problem, "write a value that looks like --help or --version as --FLAG=VALUE");
+}
+
 static Analyst *open_farm(const Run *run, int activity, const Hardware *hardware,
                           const char *network_path, Problem *problem) {
     Settings settings = engine_default_settings();
@@ -37,7 +43,7 @@ static Analyst *open_analyst(void *context, const AnalysisPlan *plan, const Hard
                              const char *network_path, Problem *problem) {
     const Run *run = context;
     NetworkFile file = {0};
-    if (!network_load(&file, network_path, problem))
+    if (!has_cluster(run, problem) || !network_load(&file, network_path, problem))
         return NULL;
     run->cluster->orders.network_checksum = file.checksum;
     run->cluster->orders.plan = *plan;
@@ -46,7 +52,7 @@ static Analyst *open_analyst(void *context, const AnalysisPlan *plan, const Hard
 }
 
 static bool open_counter(void *context, const Hardware *hardware, Problem *problem) {
-    return open_farm(context, DO_COUNT, hardware, "", problem) != NULL;
+    return has_cluster(context, problem) && open_farm(context, DO_COUNT, hardware, "", problem);
 }
 
 static bool count(void *context, const Board *board, int depth, uint64_t *leaves,
