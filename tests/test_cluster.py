@@ -9,6 +9,7 @@ import signal
 import socket
 import struct
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -16,10 +17,12 @@ import chess
 import pytest
 
 from uci_client import (
+    MATE_IN_ONE,
     MATED,
     MIDDLEGAME,
     PATIENCE_SECONDS,
     ROOT,
+    SANITIZED,
     Answer,
     Client,
     legal_moves,
@@ -38,6 +41,10 @@ GAMES = "".join(
     f'[Event "{number}"]\n\n1. e4 e5 2. Nf3 {reply} 3. d4 exd4 4. Nxd4 Nf6 5. Nc3 Be7 *\n\n'
     for number, reply in enumerate(["d6", "Nc6", "a6", "h6", "c6", "g6"])
 )
+ANALYSE = ("analyse", "--format", "jsonl", "--backend", "cpu", "--threads", "1")
+NETWORK = (ROOT / "engine/eval/default.nnue").read_bytes()
+UNREAD_POSITIONS = 2000  # their lines fill several pipes
+LAUNCHER_PATIENCE_SECONDS = 9  # by which it has given up on a silent mpirun
 
 pytestmark = pytest.mark.skipif(not PROGRAM.is_file(), reason="this build has no MPI")
 
@@ -98,10 +105,62 @@ def run(*arguments, program=PROGRAM, **options):
     )
 
 
+@contextlib.contextmanager
+def started(*arguments, stdout=subprocess.PIPE):
+    """A job in a process group of its own, which is ended if a test fails or hangs."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": stdout, "stderr": subprocess.PIPE}
+    command = [PROGRAM, *map(str, arguments)]
+    with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as process:
+        watchdog = threading.Timer(5 * PATIENCE_SECONDS, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            watchdog.cancel()
+            process.kill()
+
+
+def another_network():
+    changed, checksum_at, weights_at = bytearray(NETWORK), 20, 64
+    (checksum,) = struct.unpack_from("<I", NETWORK, checksum_at)
+    changed[weights_at] ^= 1
+    step = changed[weights_at] - NETWORK[weights_at]
+    struct.pack_into("<I", changed, checksum_at, (checksum + step) % 2**32)
+    return changed
+
+
 def assert_finds_mates(engine):
     for fen, (move, length) in MATES.items():
         answer = engine.search(fen, "depth 10")
-        assert (answer.move, answer.principal.unit, answer.principal.score) == (move, "mate", length)
+        assert (answer.move, answer.principal.unit, answer.principal.score) == (
+            move,
+            "mate",
+            length,
+        )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def environment(tmp_path_factory):
+    """A job survives a rank that a sanitizer has ended, so their reports are gathered in files."""
+    reports = tmp_path_factory.mktemp("sanitizers")
+    log = f"log_path='{reports / 'report'}'"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMPI_MCA_pml", "ob1")  # the search for other fabrics doubles a job's start
+        # Open MPI leaks, and takes its own locks in either order.
+        patch.setenv("ASAN_OPTIONS", f"{log}:detect_leaks=0")
+        patch.setenv("TSAN_OPTIONS", f"{log}:detect_deadlocks=0")
+        patch.setenv("UBSAN_OPTIONS", log)
+        yield
+    assert [report.read_text() for report in reports.iterdir()] == []
+
+
+@pytest.fixture(scope="module", autouse=True)
+def unread_analysis(environment, tmp_path_factory):
+    """Starts before all tests, so that they pass the time for which nobody reads its output."""
+    positions = tmp_path_factory.mktemp("unread") / "positions.fen"
+    positions.write_text(f"{MATE_IN_ONE}\n" * UNREAD_POSITIONS)
+    with started(*ANALYSE, positions, "--depth", 1) as process:
+        yield process, time.monotonic()
 
 
 @pytest.fixture(scope="module")
@@ -171,57 +230,108 @@ def test_a_cache_file_belongs_to_rank_0_and_resumes(three, tmp_path):
     assert resumed.infos[0].depth >= 11 and resumed.principal.depth == 12
 
 
-@pytest.mark.parametrize(
-    ("ranks", "victim", "fault"), [(4, 1, signal.SIGKILL), (4, 2, signal.SIGSTOP)]
-)
-def test_a_lost_rank_is_survived(ranks, victim, fault):
-    with cluster("-n", ranks) as engine:
+def await_silent_ranks(engine, expected):
+    """Reads until the notices name just these ranks. A starved rank may be named for a while."""
+    silent, lines = set(), []
+    while silent != expected:
+        lines += engine.read_until("info string rank ")
+        rank, news = re.fullmatch(r"info string rank (\d+) on \S+: it (.*)", lines[-1]).groups()
+        (silent.discard if news == "answers again" else silent.add)(int(rank))
+    return lines
+
+
+def test_a_killed_and_a_stopped_rank_are_survived():
+    """They are all the neighbours of rank 0 and of rank 3, which must find another way."""
+    with cluster("-n", 4) as engine:
         engine.send(f"position fen {MIDDLEGAME}", "go infinite")
         engine.read_until("info depth 9 ")
-        os.kill(engine.ranks[victim], fault)
-        lines = engine.read_until(f"info string rank {victim} on .* does not answer")
-        assert sum("does not answer" in line for line in lines) == 1
+        os.kill(engine.ranks[1], signal.SIGKILL)
+        os.kill(engine.ranks[2], signal.SIGSTOP)
+        lines = await_silent_ranks(engine, {1, 2})
         Answer(lines + engine.answer("stop").lines).check(chess.Board(MIDDLEGAME))
         assert_finds_mates(engine)
-        if fault == signal.SIGSTOP:
-            os.kill(engine.ranks[victim], signal.SIGCONT)
-            engine.send("position startpos", "go infinite")
-            engine.read_until(f"info string rank {victim} on .* answers again")
-            os.kill(engine.ranks[victim], signal.SIGSTOP)
-            assert engine.answer("stop").move in legal_moves(chess.Board())
+        assert engine.search(KIWIPETE, "wtime 1000 btime 1000").infos
+        os.kill(engine.ranks[2], signal.SIGCONT)
+        woken = f"rank 2 on {socket.gethostname()}: it answers again"
+        await_condition(lambda: woken in engine.notices())
+        os.kill(engine.ranks[2], signal.SIGSTOP)
+        assert engine.search(KIWIPETE, "depth 9").principal.depth == 9
+
+
+def test_every_rank_rereads_a_network_though_other_options_follow(three, tmp_path):
+    path = tmp_path / "my network"
+    path.write_bytes(NETWORK)
+    three.set_option("EvalFile", path)
+    (tmp_path / "new").write_bytes(another_network())
+    (tmp_path / "new").replace(path)
+    os.kill(three.ranks[1], signal.SIGSTOP)
+    three.send(f"setoption name EvalFile value {path}", "setoption name Hash value 2", "uci")
+    three.read_until("uciok")
+    os.kill(three.ranks[1], signal.SIGCONT)
+    notices = three.notices() + three.search(MIDDLEGAME, "depth 8").notices
+    three.sync("setoption name EvalFile value <empty>")
+    assert "network" not in notices
 
 
 @pytest.mark.parametrize("ending", ["end of input", "killed launcher"])
 def test_no_process_is_left_behind(ending):
-    with subprocess.Popen(
-        [PROGRAM, "-n", "3", "--backend", "cpu"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as process:
-        process.stdin.write(b"go infinite\n")
+    with started("-n", 3, "--backend", "cpu") as process:
+        process.stdin.write("go infinite\n")
         process.stdin.flush()
-        assert process.stdout.readline().startswith(b"info")
+        assert process.stdout.readline().startswith("info")
         family = children_of(process.pid)
         if ending == "killed launcher":
             process.kill()
         else:
-            assert b"bestmove" in process.communicate(timeout=PATIENCE_SECONDS)[0]
+            assert "bestmove" in process.communicate(timeout=PATIENCE_SECONDS)[0]
             assert process.returncode == 0
         assert len(family) == 4
         await_end_of(family)
 
 
-def test_analysis_equals_that_of_one_process_though_a_rank_dies(tmp_path):
-    (tmp_path / "games.pgn").write_text(GAMES)
-    words = ["analyse", tmp_path / "games.pgn", "--nodes", "4000", "--format", "jsonl"]
-    words += ["--backend", "cpu", "--threads", "1"]
-    with subprocess.Popen(
-        [PROGRAM, *words, "-n", "4"], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
-    ) as process:
+def test_analysis_equals_that_of_one_process_though_ranks_are_lost():
+    words = [*ANALYSE, "-", "--nodes", "2000"]
+    with started("-n", 4, *words) as process:
+        process.stdin.write(GAMES)
+        process.stdin.flush()
         first = process.stdout.readline()
-        os.kill(ranks_below(process.pid)[1], signal.SIGKILL)
+        ranks = ranks_below(process.pid)
+        os.kill(ranks[1], signal.SIGKILL)
+        os.kill(ranks[3], signal.SIGSTOP)
+        process.stdin.write(GAMES)
+        process.stdin.close()
         lines = (first + process.stdout.read()).splitlines()
         assert process.wait(PATIENCE_SECONDS) == 0
-    assert lines == output_of(*words)
-    assert [json.loads(line)["game"] for line in lines[::11]] == [1, 2, 3, 4, 5, 6]
+    assert lines == output_of(*words, stdin=2 * GAMES)
+    assert [json.loads(line)["game"] for line in lines[::11]] == list(range(1, 13))
+
+
+def test_a_signal_to_the_whole_group_interrupts_an_analysis_in_good_order(tmp_path):
+    games, output = tmp_path / "games.pgn", tmp_path / "out"
+    games.write_text(200 * GAMES)
+    with started("-n", 2, *ANALYSE, games, "--nodes", 4000, "-o", output) as process:
+        await_condition(lambda: output.exists() and output.stat().st_size)
+        family = children_of(process.pid)
+        os.killpg(process.pid, signal.SIGTERM)
+        errors = process.communicate(timeout=PATIENCE_SECONDS)[1]
+    assert process.returncode == 1 and "interrupted" in errors
+    assert SANITIZED or "--resume goes on" in errors  # mpirun allows rank 0 a second to say so
+    assert not any(map(is_alive, family))
+
+
+def test_output_that_cannot_be_written_is_an_error():
+    with open("/dev/full", "w") as full, started("perft", "--depth", 1, stdout=full) as process:
+        errors = process.communicate(timeout=PATIENCE_SECONDS)[1]
+    assert process.returncode == 1 and "cannot write the output: No space" in errors
+
+
+def test_a_commands_words_are_not_taken_for_the_clusters(tmp_path):
+    (tmp_path / "-n2").write_text(MIDDLEGAME)
+    result = run(*ANALYSE, "--depth", 1, "-o", "-new -h", "--", "-n2", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert json.loads((tmp_path / "-new -h").read_text())["fen"] == MIDDLEGAME
+    assert run("uci", "--vers").stdout.startswith("Glissade ")
+    assert "--hostfile" in run("-n2", "--hel").stdout
 
 
 def test_flags_come_from_the_environment_or_the_users_own_mpirun(tmp_path, monkeypatch):
@@ -232,6 +342,7 @@ def test_flags_come_from_the_environment_or_the_users_own_mpirun(tmp_path, monke
         assert len(engine.ranks) == 2
         engine.send("uci")
         assert any("Threads type spin default 2 " in line for line in engine.read_until("uciok"))
+    monkeypatch.delenv("OMPI_MCA_pml")
     with cluster(*MPIRUN[1:], "-n", 3, PROGRAM, program="mpirun") as engine:
         assert len(engine.ranks) == 3
         assert_finds_mates(engine)
@@ -242,6 +353,9 @@ def test_flags_come_from_the_environment_or_the_users_own_mpirun(tmp_path, monke
     [
         (["-n", "0"], "--ranks needs a whole number"),
         (["--hostfile", "absent"], "cannot read absent"),
+        (["--hostfile", "."], "Is a directory"),
+        (["perft", "--depth", "1", "--dev", "1"], "CUDA_VISIBLE_DEVICES"),
+        (["perft", "--depth", "1", "--backend", "-h"], "--FLAG=VALUE"),
         (["--topology", "ring"], "hypercube or twisted"),
         (["-n", "2", "analyse", ":"], "cannot read :"),
     ],
@@ -251,28 +365,22 @@ def test_a_bad_start_names_its_cause(arguments, cause):
     assert result.returncode == 1 and cause in result.stderr
 
 
-def with_another_network(program):
-    network = bytearray((ROOT / "engine/eval/default.nnue").read_bytes())
-    changed, checksum_at, weights_at = network.copy(), 20, 64
-    (checksum,) = struct.unpack_from("<I", network, checksum_at)
-    changed[weights_at] ^= 1
-    step = changed[weights_at] - network[weights_at]
-    struct.pack_into("<I", changed, checksum_at, (checksum + step) % 2**32)
-    return program.replace(network, changed)
-
-
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda program: program.replace(b"%s %s (protocol", b"%s %s+(protocol"), "is Glissade"),
-        (with_another_network, "has another built-in network"),
+        (
+            lambda program: program.replace(NETWORK, another_network()),
+            "has another built-in network",
+        ),
     ],
 )
 def test_a_different_rank_is_refused_by_its_host(tmp_path, change, cause):
     other = tmp_path / "other"
     other.write_bytes(change(PROGRAM.read_bytes()))
     other.chmod(0o755)
-    result = run(*MPIRUN[1:], "-n", 1, PROGRAM, ":", "-n", 1, other, program="mpirun")
+    at_once = ("--mca", "odls_base_sigkill_timeout", 0)
+    result = run(*MPIRUN[1:], *at_once, "-n", 1, PROGRAM, ":", "-n", 1, other, program="mpirun")
     assert result.returncode != 0
     assert f"rank 1 on {socket.gethostname()} {cause}" in result.stderr
 
@@ -301,3 +409,10 @@ def test_hosts_in_separate_network_namespaces():
         engine.send("go infinite")
         engine.read_until("info string rank 2 on host3: it does not answer")
         engine.answer("stop")
+
+
+def test_a_slow_reader_gets_all_the_output(unread_analysis):
+    process, began = unread_analysis
+    time.sleep(max(began + LAUNCHER_PATIENCE_SECONDS - time.monotonic(), 0))
+    output = process.communicate(timeout=PATIENCE_SECONDS)[0]
+    assert (process.returncode, len(output.splitlines())) == (0, UNREAD_POSITIONS)
