@@ -46,6 +46,7 @@ NETWORK = (ROOT / "engine/eval/default.nnue").read_bytes()
 UNREAD_POSITIONS = 2000  # their lines fill several pipes
 LAUNCHER_PATIENCE_SECONDS = 9  # by which it has given up on a silent mpirun
 
+slow_under_sanitizers = pytest.mark.skipif(SANITIZED, reason="it would show a sanitizer no more")
 pytestmark = pytest.mark.skipif(not PROGRAM.is_file(), reason="this build has no MPI")
 
 
@@ -169,7 +170,7 @@ def three():
         yield engine
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 3, 4, 8])
+@pytest.mark.parametrize("ranks", [1, 2, 3, 4, pytest.param(8, marks=slow_under_sanitizers)])
 def test_a_distributed_perft_is_exact(ranks):
     counts = f"{KIWIPETE} ;D1 48 ;D4 4085603\n{chess.STARTING_FEN} ;D5 4865609\n{MATED} ;D5 0\n"
     result = run("-n", ranks, "perft", "-", "--traffic", input=counts)
@@ -179,7 +180,13 @@ def test_a_distributed_perft_is_exact(ranks):
 
 @pytest.mark.parametrize(
     ("ranks", "topology"),
-    [(1, "hypercube"), (2, "hypercube"), (4, "twisted"), (8, "hypercube"), (8, "twisted")],
+    [
+        (1, "hypercube"),
+        (2, "hypercube"),
+        (4, "twisted"),
+        pytest.param(8, "hypercube", marks=slow_under_sanitizers),
+        pytest.param(8, "twisted", marks=slow_under_sanitizers),
+    ],
 )
 def test_mates_are_found(ranks, topology):
     with cluster("-n", ranks, "--topology", topology) as engine:
@@ -188,11 +195,13 @@ def test_mates_are_found(ranks, topology):
         assert engine.search(MIDDLEGAME, "depth 10").principal.depth == 10
 
 
-def test_three_ranks_find_mates_on_either_topology(three):
-    for topology in ("twisted", "hypercube"):
+def test_topology_and_threads_change_between_searches(three):
+    for topology, threads in (("twisted", 2), ("hypercube", 1)):
+        three.set_option("Threads", threads)
         three.set_option("ClusterTopology", topology)
         three.sync("ucinewgame")
         assert_finds_mates(three)
+        assert three.search(MIDDLEGAME, "depth 10").principal.depth == 10
 
 
 def test_several_lines_are_distinct_exact_and_in_order(three):
@@ -306,17 +315,19 @@ def test_analysis_equals_that_of_one_process_though_ranks_are_lost():
     assert [json.loads(line)["game"] for line in lines[::11]] == list(range(1, 13))
 
 
-def test_a_signal_to_the_whole_group_interrupts_an_analysis_in_good_order(tmp_path):
+def test_signals_to_the_whole_group_interrupt_an_analysis_in_good_order(tmp_path):
     games, output = tmp_path / "games.pgn", tmp_path / "out"
     games.write_text(200 * GAMES)
     with started("-n", 2, *ANALYSE, games, "--nodes", 4000, "-o", output) as process:
         await_condition(lambda: output.exists() and output.stat().st_size)
         family = children_of(process.pid)
-        os.killpg(process.pid, signal.SIGTERM)
+        for _ in range(2):
+            os.killpg(process.pid, signal.SIGTERM)
+            time.sleep(0.1)  # or they would count as one
         errors = process.communicate(timeout=PATIENCE_SECONDS)[1]
     assert process.returncode == 1 and "interrupted" in errors
     assert SANITIZED or "--resume goes on" in errors  # mpirun allows rank 0 a second to say so
-    assert not any(map(is_alive, family))
+    await_end_of(family)
 
 
 def test_output_that_cannot_be_written_is_an_error():
@@ -396,6 +407,7 @@ def test_two_ranks_on_a_gpu_agree(gpu):
     assert result.stdout.splitlines() == output_of(*words, "cpu", stdin=GAMES)
 
 
+@slow_under_sanitizers
 def test_hosts_in_separate_network_namespaces():
     if not shutil.which("ip") or run("-n", "-m", "-u", "true", program="unshare").returncode:
         pytest.skip("network namespaces cannot be made here")
