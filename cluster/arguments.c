@@ -78,8 +78,8 @@ static bool abbreviates(const char *word, const char *name) {
 }
 
 bool has_flag(const Arguments *arguments, const char *name) {
-    for (int i = 1; i < arguments->argc && !ends_flags(arguments->argv[i]); i++)
-        if (abbreviates(strcmp(arguments->argv[i], "-h") ? arguments->argv[i] : "--help", name))
+    for (char **word = arguments->argv + 1; *word && !ends_flags(*word); word++)
+        if (abbreviates(strcmp(*word, "-h") == 0 ? "--help" : *word, name))
             return true;
     return false;
 }

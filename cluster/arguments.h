@@ -19,7 +19,7 @@ typedef struct {
     char **all;          // the variable's words and the arguments, up to a null
     const char *command; // null for UCI
     int argc;            // what is left for the command, from its name on
-    char **argv;
+    char **argv;         // up to a null
 } Arguments;
 
 // With --help and no command, it prints the help and ends the process.
