@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -17,6 +16,12 @@ typedef struct {
     const Arguments *arguments;
     Cluster *cluster;
 } Run;
+
+// No ranks are started for what looks like --help, though it may turn out to be a flag's value.
+static bool has_cluster(const Run *run, Problem *problem) {
+    return run->cluster ||
+           fail(problem, "write a value that looks like --help or --version as --FLAG=VALUE");
+}
 
 static Analyst *open_farm(const Run *run, int activity, const Hardware *hardware,
                           const char *network_path, Problem *problem) {
@@ -38,7 +43,7 @@ static Analyst *open_analyst(void *context, const AnalysisPlan *plan, const Hard
                              const char *network_path, Problem *problem) {
     const Run *run = context;
     NetworkFile file = {0};
-    if (!network_load(&file, network_path, problem))
+    if (!has_cluster(run, problem) || !network_load(&file, network_path, problem))
         return NULL;
     run->cluster->orders.network_checksum = file.checksum;
     run->cluster->orders.plan = *plan;
@@ -47,7 +52,7 @@ static Analyst *open_analyst(void *context, const AnalysisPlan *plan, const Hard
 }
 
 static bool open_counter(void *context, const Hardware *hardware, Problem *problem) {
-    return open_farm(context, DO_COUNT, hardware, "", problem) != NULL;
+    return has_cluster(context, problem) && open_farm(context, DO_COUNT, hardware, "", problem);
 }
 
 static bool count(void *context, const Board *board, int depth, uint64_t *leaves,
@@ -109,8 +114,7 @@ int main(int argc, char **argv) {
     else if (arguments.is_launched || wire_has_launcher())
         status = join_cluster(&arguments);
     else
-        status = launch_ranks(arguments.ranks || arguments.hostfile ? arguments.ranks : 1,
-                              arguments.hostfile, arguments.all, &problem);
+        status = launch_ranks(&arguments, &problem) ? EXIT_SUCCESS : EXIT_FAILURE;
     complain(&problem);
     release_arguments(&arguments);
     return status;
