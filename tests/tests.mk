@@ -3,6 +3,7 @@
 #   make test              the C tests, pytest, and the UCI cases in $(SHARED) if it is there
 #   make test-sanitizers   the C and protocol tests, under the address, undefined and thread sanitizers
 #   make test-neon         the Arm build against this machine's, under emulation
+#   make benchmark         this machine's speed figures and their plot, in $(BUILD)/benchmark
 #   make lint              formatting, clang-tidy, ruff and mypy
 # These are parts of them, and install nothing:
 #   make check-unit UNIT_TESTS="test_fen test_table", check-python, check-uci-cases
@@ -13,13 +14,23 @@ SETUP = CC='$(CC)' tools/setup.sh
 # What setup has installed is detected only by a make that starts afterwards.
 MAKEFLAGS += --no-print-directory
 
-.PHONY: run test test-sanitizers test-neon lint test-programs \
+.PHONY: run benchmark test test-sanitizers test-neon lint test-programs \
 	check-unit check-python check-uci-cases check-format check-tidy check-python-style
 
 run:
 	@$(SETUP) build
 	@$(MAKE) -s all </dev/null >&2
 	@$(abspath $(EXE))
+
+benchmark:
+	@$(SETUP) build
+	@$(MAKE) -s all
+	@$(PYTHON) tools/benchmark.py $(abspath $(EXE)) -o $(BUILD)/benchmark $(BENCHMARK_FLAGS)
+	@$(SETUP) plot
+	@$(MAKE) -s $(BUILD)/benchmark/speedup.svg
+
+$(BUILD)/benchmark/speedup.svg: $(BUILD)/benchmark/speedup.json
+	$(PYTHON) tools/plot_speedup.py $< $@ && echo "The plot is $@"
 
 test:
 	@$(SETUP) build test

@@ -130,7 +130,8 @@ def compare(options: Namespace, measure: Callable[[Namespace, Contender], Result
         own = [(c, r) for c, r in zip(contenders, results, strict=True) if c.kind == kind]
         for contender, result in own:
             gain = own[0][1].seconds / result.seconds
-            print(f"{contender.size:3} {kind:7} {result.seconds:8.4f} s {gain:6.2f}x  {result.note}")
+            figures = f"{result.seconds:8.4f} s {gain:6.2f}x"
+            print(f"{contender.size:3} {kind:7} {figures}  {result.note}")
 
 
 def main(arguments: Sequence[str]) -> None:

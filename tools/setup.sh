@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, and says what. Debian packages come through apt-get, Python packages go
-# into .venv. Usage: tools/setup.sh build|test|lint|fuzz|neon...
+# into .venv. Usage: tools/setup.sh build|test|lint|plot|fuzz|neon...
 set -euo pipefail
 cd "$(dirname "$0")/.."
 exec </dev/null >&2 # `make run` keeps its input and output for the engine
@@ -52,6 +52,9 @@ find_missing() {
         has_program clang-tidy || required+=(clang-tidy)
         want_modules_of requirements-dev.txt
         ;;
+    plot)
+        has_module matplotlib || modules+=(matplotlib)
+        ;;
     fuzz)
         has_program clang && has_fuzzer || required+=(clang libclang-rt-dev)
         ;;
@@ -61,7 +64,7 @@ find_missing() {
         has_program qemu-aarch64 || required+=(qemu-user)
         ;;
     *)
-        echo "Usage: tools/setup.sh build|test|lint|fuzz|neon..."
+        echo "Usage: tools/setup.sh build|test|lint|plot|fuzz|neon..."
         exit 2
         ;;
     esac

@@ -28,6 +28,7 @@ typedef struct {
     bool use_gpu;
     double seconds;
     int64_t depth, openings;
+    bool every_depth;
     Settings settings;
 } Speedtest;
 
@@ -93,6 +94,7 @@ static bool measure_batches(const Speedtest *test, Problem *problem) {
 
 // Watches a search for the first iteration that ends after a given time.
 typedef struct {
+    int shown_opening; // from 1, if each of its iterations is to be printed
     Microseconds wanted, elapsed;
     uint64_t nodes;
     int depth;
@@ -106,6 +108,9 @@ static void note_line(void *context, const LineReport *report) {
     watch->depth = report->finished_depth;
     watch->elapsed = report->elapsed;
     watch->nodes = report->nodes;
+    if (watch->shown_opening)
+        printf("    opening %d depth %d: %.6f s\n", watch->shown_opening, watch->depth,
+               (double)watch->elapsed / SECOND);
     release_word(&watch->reached, report->elapsed >= watch->wanted);
 }
 
@@ -140,6 +145,7 @@ static bool time_contender(const Speedtest *test, Contender contender, int *dept
         Limits limits = limits_none();
         limits.depth = depths[i] ? depths[i] : MAX_DEPTH;
         watch = (Stopwatch){
+            .shown_opening = test->every_depth ? i + 1 : 0,
             .wanted = depths[i] ? NO_TIME_LIMIT
                                 : (Microseconds)(NEAREST_ITERATION * test->seconds * SECOND)};
         engine_search(engine, &game, &limits);
@@ -171,11 +177,11 @@ static bool measure_time_to_depth(const Speedtest *test, bool gpu_only, Problem 
     printf("One position, time to depth (geometric mean of %d openings, tables of %d MB):\n",
            (int)test->openings, TABLE_MEGABYTES);
     // A GPU needs a core to drive it, and the GUI or the system another.
-    const Contender contenders[] = {{"cpu", BACKEND_CPU, 1},
-                                    {"cpu", BACKEND_CPU, threads},
-                                    {"gpu", BACKEND_GPU, 1},
-                                    {"hybrid", BACKEND_HYBRID, 1},
-                                    {"hybrid", BACKEND_HYBRID, max_int(threads - 2, 1)}};
+    int beside_gpu = max_int(threads - 2, 1);
+    const Contender contenders[] = {
+        {"cpu", BACKEND_CPU, 1},       {"cpu", BACKEND_CPU, test->use_gpu ? beside_gpu : 1},
+        {"cpu", BACKEND_CPU, threads}, {"gpu", BACKEND_GPU, 1},
+        {"hybrid", BACKEND_HYBRID, 1}, {"hybrid", BACKEND_HYBRID, beside_gpu}};
     for (size_t i = 0; i < sizeof contenders / sizeof contenders[0]; i++) {
         Contender contender = contenders[i];
         bool repeats = i > 0 && contender.backend == contenders[i - 1].backend &&
@@ -213,6 +219,7 @@ bool command_speedtest(int argc, char **argv, Problem *problem) {
                       .openings = 12,
                       .settings = engine_default_settings()};
     const char *network_path = "", *shape = NULL;
+    int64_t warps = 0;
     bool batch_only = false, nearest = false;
     const Flag flags[] = {
         {"seconds", "S", "time the depth that takes one thread this long (default 1)",
@@ -221,8 +228,11 @@ bool command_speedtest(int argc, char **argv, Problem *problem) {
          .most = MAX_DEPTH},
         {"openings", "N", "how many to time (default 12)", .number = &test.openings, .least = 1,
          .most = OPENING_POSITIONS},
+        {"every-depth", NULL, "print when each iteration ended", .is_set = &test.every_depth},
         {"batch-only", NULL, "measure only independent positions", .is_set = &batch_only},
         {"nearest", NULL, "time only the search for similar boards", .is_set = &nearest},
+        {"warps", "N", "time only the GPU, with this many warps a processor", .number = &warps,
+         .least = MIN_TEAM_WARPS, .most = MAX_TEAM_WARPS},
         {"shape", "LIST", "time only the GPU, with this team shape (see docs/architecture.md)",
          .text = &shape},
         {"network", "FILE", "use this network", .text = &network_path},
@@ -235,7 +245,10 @@ bool command_speedtest(int argc, char **argv, Problem *problem) {
     if (!read_flags(argc, argv, &usage, NULL, problem) ||
         (shape && !parse_shape(shape, &test.settings.gpu_shape, problem)))
         return false;
-    test.hardware.backend = shape ? "gpu" : test.hardware.backend;
+    if (warps)
+        test.settings.gpu_shape.warps_per_processor = (int)warps;
+    bool gpu_only = shape || warps;
+    test.hardware.backend = gpu_only ? "gpu" : test.hardware.backend;
     if (!choose_gpu(&test.hardware, &test.use_gpu, problem))
         return false;
     if (nearest)
@@ -244,6 +257,6 @@ bool command_speedtest(int argc, char **argv, Problem *problem) {
     snprintf(test.settings.network_path, sizeof test.settings.network_path, "%s", network_path);
     snprintf(test.settings.gpu_devices, sizeof test.settings.gpu_devices, "%d",
              (int)test.hardware.device);
-    return (shape || measure_batches(&test, problem)) &&
-           (batch_only || measure_time_to_depth(&test, shape != NULL, problem));
+    return (gpu_only || measure_batches(&test, problem)) &&
+           (batch_only || measure_time_to_depth(&test, gpu_only, problem));
 }

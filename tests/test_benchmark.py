@@ -1,0 +1,33 @@
+"""The arithmetic of `make benchmark`, and that it can read the engine's output."""
+
+import pytest
+
+from benchmark import against_time, mean_time, read_times
+from uci_client import output_of
+
+OUTPUT = """One position, time to depth:
+    opening 1 depth 1: 1.000000 s
+    opening 1 depth 2: 2.000000 s
+    opening 2 depth 1: 4.000000 s
+    opening 2 depth 2: 8.000000 s
+  cpu       1 CPU threads    4.000 s   1.00 times sooner     1.00 M nodes/s
+    opening 1 depth 2: 0.500000 s
+    opening 2 depth 1: 0.500000 s
+    opening 2 depth 2: 0.500000 s
+  gpu       0 CPU threads    0.500 s   8.00 times sooner    40.00 M nodes/s
+"""
+
+
+def test_a_depth_that_was_passed_over_counts_with_the_next():
+    curve = against_time(read_times(OUTPUT.splitlines()))["gpu"]
+    assert curve[-2:] == [pytest.approx((2, 4)), pytest.approx((4, 8))]
+
+
+def test_the_iterations_of_speedtest_are_read():
+    flags = ("--backend", "cpu", "--threads", "1", "--depth", "4", "--openings", "2")
+    (times,) = read_times(output_of("speedtest", *flags, "--every-depth")).values()
+    assert {opening: sorted(depths) for opening, depths in times.items()} == {
+        1: [1, 2, 3, 4],
+        2: [1, 2, 3, 4],
+    }
+    assert 0 < mean_time(times, {1: 1, 2: 1}) <= mean_time(times, {1: 4, 2: 4})

@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Measures this machine's speed figures in one run, and saves the curves for plot_speedup.py."""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
+PERFT_DEPTHS = {"gpu": (9, 7), "cpu": (6, 5)}  # of the start position and of Kiwipete
+WARPS_PER_PROCESSOR = (2, 4, 8, 12)
+PLOTTED_ITERATIONS = 11
+SHALLOWER_FOR_WARPS = 3  # plies; it keeps the whole run under five minutes
+
+ITERATION = re.compile(r"\s+opening (\d+) depth (\d+): ([\d.]+) s")
+CONTENDER = re.compile(r"\s+(cpu|gpu|hybrid) +(\d+) CPU threads .* times sooner")
+
+# By opening, the second at which each reported depth was finished.
+Times = dict[int, dict[int, float]]
+
+
+def run(*command: str | int | float) -> list[str]:
+    return subprocess.check_output(list(map(str, command)), text=True).splitlines()
+
+
+def show(lines: Sequence[str]) -> None:
+    print(*(line for line in lines if not ITERATION.match(line)), sep="\n", flush=True)
+
+
+def read_times(lines: Sequence[str]) -> dict[str, Times]:
+    """The output of `speedtest --every-depth`, where a contender's line follows its iterations."""
+    contenders: dict[str, Times] = {}
+    times: Times = {}
+    for line in lines:
+        if found := ITERATION.match(line):
+            times.setdefault(int(found[1]), {})[int(found[2])] = float(found[3])
+        elif found := CONTENDER.match(line):
+            threads = f", {found[2]} thread" + "s" * (found[2] != "1")
+            contenders[found[1] + (threads if found[1] != "gpu" else "")] = times
+            times = {}
+    return contenders
+
+
+def mean_time(times: Times, depths: dict[int, int]) -> float:
+    """A team may pass over a depth, which then counts as finished with the next."""
+    return geometric_mean(
+        min(second for reached, second in times[opening].items() if reached >= depth)
+        for opening, depth in depths.items()
+    )
+
+
+def depths_before_end(times: Times, plies: int) -> dict[int, int]:
+    return {opening: max(max(reached) - plies, 1) for opening, reached in times.items()}
+
+
+def against_time(contenders: dict[str, Times]) -> dict[str, list[tuple[float, float]]]:
+    """For each contender but the first, pairs of the first one's time and the speed-up over it."""
+    (_, baseline), *others = contenders.items()
+    steps = [depths_before_end(baseline, plies) for plies in reversed(range(PLOTTED_ITERATIONS))]
+    alone = [mean_time(baseline, depths) for depths in steps]
+    return {
+        name: [(t, t / mean_time(times, depths)) for t, depths in zip(alone, steps, strict=True)]
+        for name, times in others
+    }
+
+
+def against_warps(engine: str, baseline: Times) -> tuple[float, list[tuple[int, float]]]:
+    """One thread's time, and pairs of the warps on each processor and the speed-up."""
+    depth = min(depths_before_end(baseline, 0).values())
+    depth = min(depth, max(depths_before_end(baseline, SHALLOWER_FOR_WARPS).values()))
+    depths = dict.fromkeys(baseline, depth)
+    alone, curve = mean_time(baseline, depths), []
+    for warps in WARPS_PER_PROCESSOR:
+        flags = ("--warps", warps, "--depth", depth, "--openings", len(depths), "--every-depth")
+        sooner = alone / mean_time(read_times(run(engine, "speedtest", *flags))["gpu"], depths)
+        print(
+            f"  {warps:2} warps a processor, depth {depth}: {sooner:.2f} times sooner", flush=True
+        )
+        curve.append((warps, sooner))
+    return alone, curve
+
+
+def compare_one_thread(engine: str) -> None:
+    print(f"One thread: Glissade {run(engine, 'bench')[-1]}")
+    if stockfish := shutil.which("stockfish", path=os.environ["PATH"] + os.pathsep + "/usr/games"):
+        bench = subprocess.run([stockfish, "bench"], capture_output=True, text=True, check=True)
+        print(f"  {bench.stdout.split(' by ')[0]} {bench.stderr.split()[-1]} nps")
+
+
+def count_perft(engine: str, backend: str) -> None:
+    print(f"Perft on the {backend.upper()}, start position and Kiwipete:")
+    for depth, position in zip(PERFT_DEPTHS[backend], ((), ("--fen", KIWIPETE)), strict=True):
+        show(run(engine, "perft", "--backend", backend, "--depth", depth, *position))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("engine")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--seconds", default="5", help="one thread's time for each opening (5)")
+    parser.add_argument("--openings", default="12")
+    options = parser.parse_args()
+    options.output.mkdir(parents=True, exist_ok=True)
+
+    devices = run(options.engine, "devices")
+    show(devices)
+    compare_one_thread(options.engine)
+    flags = ("--seconds", options.seconds, "--openings", options.openings, "--every-depth")
+    lines = run(options.engine, "speedtest", *flags)
+    show(lines)
+    contenders = read_times(lines)
+    curves: dict[str, object] = {"devices": devices, "by_time": against_time(contenders)}
+    if "gpu" in contenders:
+        seconds, curve = against_warps(options.engine, contenders["cpu, 1 thread"])
+        curves |= {"warp_seconds": seconds, "by_warps": curve}
+    (options.output / "speedup.json").write_text(json.dumps(curves) + "\n")
+    count_perft(options.engine, "gpu" if "gpu" in contenders else "cpu")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"benchmark: {error}")
