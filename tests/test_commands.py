@@ -152,7 +152,7 @@ def test_eval_is_the_same_with_the_colours_swapped():
 
 def test_devices_says_whether_each_is_used():
     cpu, *gpus = output_of("devices")
-    assert re.fullmatch(r"CPU: \d+ cores, \w+ vector code: used", cpu)
+    assert re.fullmatch(r"CPU: \d+ cores, [\w-]+ vector code: used", cpu)
     assert gpus and all(re.match(r"GPU.*: (used|not used: .+)", line) for line in gpus)
 
 

@@ -8,6 +8,8 @@
 
 enum { TABLE_MEGABYTES = 4 };
 
+#define ROUTINE_NOTICE "cache: " // what a search has recalled
+
 static void hear_line(void *context, const LineReport *report) {
     Client *client = context;
     HeardLine *line = &client->lines[report->rank - 1];
@@ -26,6 +28,8 @@ static void hear_best_move(void *context, Move best, Move ponder) {
 
 static void hear_notice(void *context, const char *text) {
     Client *client = context;
+    if (strncmp(text, ROUTINE_NOTICE, strlen(ROUTINE_NOTICE)) == 0)
+        return;
     fail(&client->notices[shared_add32(&client->notice_count, 1) % MAX_NOTICES], "%s", text);
 }
 
