@@ -34,6 +34,14 @@ INLINE uint32_t lanes_read_below(uint32_t value, int span) {
     return lane_id() >= span ? lower : 0;
 }
 
+// How many lower lanes have the same key.
+INLINE uint32_t lanes_alike_below(uint32_t key) {
+    uint32_t count = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        count += lanes_read(key, lane) == key && lane < lane_id();
+    return count;
+}
+
 // The place of the nth bit on lane n, or NO_BIT.
 INLINE int lanes_nth_bit(uint64_t set) {
     for (int skip = lane_id(); skip > 0; skip--)
@@ -61,6 +69,10 @@ INLINE uint32_t lanes_read_below(uint32_t value, int span) {
                  : "+r"(value)
                  : "r"(span));
     return value;
+}
+
+INLINE uint32_t lanes_alike_below(uint32_t key) {
+    return __popc(__match_any_sync(ALL_LANES, key) & ((1U << lane_id()) - 1));
 }
 
 // Each lane looks at two bits, and posts their places to the lanes that are to have them.
@@ -167,13 +179,40 @@ INLINE uint32_t lanes_sum_before(uint32_t value) {
     return 0;
 }
 
+INLINE uint32_t lanes_alike_below(uint32_t key) {
+    (void)key;
+    return 0;
+}
+
 #endif
 
+// All lanes make the same number of turns, so that the GPU's compiler knows that they stay
+// together. FOR_ALL_LANES needs a multiple of LANES, and lets the body talk to the other lanes.
 // NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
-#define FOR_LANES(index, count)                                                                    \
+#if LANES == 1
+#define FOR_ALL_LANES(index, count)                                                                \
+    for (int index = 0, index##_end = (count); index < index##_end; index++)
+#define FOR_LANES FOR_ALL_LANES
+#else
+#define FOR_ALL_LANES(index, count)                                                                \
     ROLLED                                                                                         \
-    for (int index = lane_id(); index < (count); index += LANES)
+    for (int index##_left = (count), index = lane_id(); index##_left > 0;                          \
+         index##_left -= LANES, index += LANES)
+#define FOR_LANES(index, count)                                                                    \
+    FOR_ALL_LANES (index, count)                                                                   \
+        if (lane_id() < index##_left)
+#endif
 // NOLINTEND(bugprone-macro-parentheses)
+
+// Marks a condition that is the same on all lanes. The GPU's compiler cannot see that of what comes
+// from a ONE_COPY function or a shared load, and would guard all that follows against divergence.
+INLINE bool lanes_agree(bool condition) {
+#if defined(__CUDACC__) && LANES > 1
+    return __any_sync(ALL_LANES, condition);
+#else
+    return condition;
+#endif
+}
 
 INLINE bool was_dealt(int place) {
     return LANES == 1 || place != NO_BIT;

@@ -29,6 +29,7 @@ typedef uint64_t __attribute__((may_alias)) AnyWord;
 #endif
 #define ROLLED _Pragma("unroll 1")
 #define UNROLLED _Pragma("unroll")
+#define BY_FOURS _Pragma("unroll 4")
 // Says that a pointer, read from memory, leads neither to a searcher nor to a lane's own stack.
 template <typename Target> INLINE Target *outside(Target *pointer) {
     __builtin_assume(__isGlobal(pointer));
@@ -138,6 +139,7 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 #define INLINE static inline __attribute__((always_inline, unused))
 #define ONE_COPY INLINE
 #define ROLLED
+#define BY_FOURS
 #define UNROLLED _Pragma("GCC unroll 8")
 #define outside(pointer) (pointer)
 #define LOOKUP_TABLE(type, name, size, ...) static const type name[size] = {__VA_ARGS__}

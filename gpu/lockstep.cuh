@@ -11,8 +11,8 @@ typedef struct {
     bool working; // this warp
 } Launch;
 
-// The search's code is twice the size of a processor's instruction cache. So a block's warps take
-// each part of a round together, and fetch it once between them. Returns false, to all alike, when
+// The search's code is twice the size of a processor's instruction cache. So a block's warps meet
+// twice in each round, and fetch it once between them. Returns false, to all alike, when
 // the launch should end.
 INLINE bool search_one_round(Launch *launch, Searcher *searcher) {
     int step = launch->working ? begin_if_due(searcher, searcher->step) : (int)STEP_FINISHED;
@@ -24,6 +24,5 @@ INLINE bool search_one_round(Launch *launch, Searcher *searcher) {
     step = report_if_due(searcher, go_down(searcher, step));
     if (launch->working)
         searcher->step = step;
-    __syncthreads();
     return more;
 }

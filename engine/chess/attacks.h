@@ -89,10 +89,10 @@ INLINE int pop_square(Bitboard *set) {
 INLINE Bitboard slide(int line_kind, int square, Bitboard occupied) {
     Bitboard line = square_mask(line_kind, square);
     Bitboard blockers = occupied & line, below = square_bit(square) - 1;
-    Bitboard under_lower_blocker = square_bit(highest_bit((blockers & below) | 1)) - 1;
+    Bitboard from_lower_blocker = ~0ULL << highest_bit((blockers & below) | 1);
     Bitboard upper = blockers & ~below;
     Bitboard through_upper_blocker = upper ^ (upper - 1);
-    return (under_lower_blocker ^ through_upper_blocker) & line;
+    return from_lower_blocker & through_upper_blocker & line;
 }
 
 enum { SLIDES_STRAIGHT = 1, SLIDES_DIAGONALLY = 2 };

@@ -53,11 +53,21 @@ INLINE int output_score(Network network, const Board *board, VectorSum sum) {
     return output * (SCORE_PER_OUTPUT / common) / (ACTIVATION_MAX * OUTPUT_WEIGHT_SCALE / common);
 }
 
-INLINE void add_row(Network network, int16_t *to, const int16_t *from, const int16_t *row,
-                    bool subtract) {
-    FOR_LANES (i, (int)vectors_in_row(network)) {
-        int at = i * VECTOR_NEURONS;
-        Vector before = vector_load(from + at), change = vector_load_weights(row + at);
+INLINE Vector weights_at(Network network, unsigned row, Offset neuron) {
+    return vector_load_weights(network.weights + (row * (Offset)network.width + neuron));
+}
+
+// Adds or subtracts the rows that the first `count` lanes name. The sum stays in registers, so that
+// a GPU can have several rows on their way at once.
+INLINE void add_rows(Network network, int16_t *to, const int16_t *from, unsigned row, int count,
+                     bool subtract) {
+    FOR_ALL_LANES (i, (int)vectors_in_row(network)) {
+        Offset at = (Offset)i * VECTOR_NEURONS;
+        Vector change = weights_at(network, lanes_first(row), at);
+        BY_FOURS
+        for (int lane = 1; lane < count; lane++)
+            change = vector_add(change, weights_at(network, lanes_read(row, lane), at));
+        Vector before = vector_load(from + at);
         vector_store(to + at, subtract ? vector_sub(before, change) : vector_add(before, change));
     }
 }
@@ -69,7 +79,7 @@ INLINE Bitboard changed_squares(const Board *a, const Board *b) {
     return changed;
 }
 
-// Brings one side's neurons from any board to any other, a piece at a time, and activates them.
+// Brings one side's neurons from any board to any other, a piece a lane, and activates them.
 // With no `parent`, or if the side's view has flipped, it starts from the empty board.
 INLINE VectorSum rebuild_side(Network network, const Accumulator *parent, const Board *before,
                               Accumulator *child, const Board *after, int side, VectorSum sum) {
@@ -84,12 +94,15 @@ INLINE VectorSum rebuild_side(Network network, const Accumulator *parent, const 
     ROLLED
     for (; removed | added; source = neurons) {
         bool subtract = removed;
-        unsigned feature = subtract ? feature_at(before, pop_square(&removed))
-                                    : feature_at(after, pop_square(&added));
-        add_row(network, neurons, source, network_row(network, feature ^ view), subtract);
+        Bitboard pieces = subtract ? removed : added;
+        int count = min_int(bit_count(pieces), LANES), square = lanes_deal(&pieces);
+        unsigned feature = feature_at(subtract ? before : after, max_int(square, 0));
+        add_rows(network, neurons, source, feature ^ view, count, subtract);
+        removed = subtract ? pieces : removed;
+        added = subtract ? added : pieces;
     }
     const int16_t *output = network_row(network, output_row(after, side));
-    FOR_LANES (i, (int)vectors_in_row(network)) {
+    FOR_ALL_LANES (i, (int)vectors_in_row(network)) {
         int at = i * VECTOR_NEURONS;
         Vector value = vector_load(source + at);
         vector_store(neurons + at, value);
@@ -114,14 +127,10 @@ INLINE PlainChange plain_change(const Board *before, Move move, int type) {
     return change;
 }
 
-INLINE Vector weights_at(Network network, unsigned row, Offset neuron) {
-    return vector_load_weights(network.weights + (row * (Offset)network.width + neuron));
-}
-
 INLINE VectorSum update_side(Network network, const Accumulator *parent, Accumulator *child,
                              const Board *after, PlainChange change, int side, VectorSum sum) {
     unsigned view = view_of(after, side), output = output_row(after, side);
-    FOR_LANES (i, (int)vectors_in_row(network)) {
+    FOR_ALL_LANES (i, (int)vectors_in_row(network)) {
         Offset at = (Offset)i * VECTOR_NEURONS, half = (Offset)side * (Offset)network.width;
         Vector gone = weights_at(network, change.left ^ view, at);
         Vector added = weights_at(network, change.arrived ^ view, at);

@@ -1,5 +1,4 @@
 // Histories: which moves have caused cut-offs, and by how much the evaluation has been wrong.
-// A lane takes one table each, so that no two lanes ever update the same counter.
 #pragma once
 
 #include "engine/search/searcher.h"
@@ -43,18 +42,45 @@ INLINE int quiet_history(const Searcher *searcher, const Frame *frame, Move move
     return sum;
 }
 
-// Moves a counter by `change`, less as it nears the limit, which it never passes.
-INLINE void nudge(int16_t *counter, int change, int limit) {
-    int value = shared_load16(counter);
-    shared_store16(counter, value + change - value * abs_int(change) / limit);
+// A counter moved by `change`, less as it nears the limit, which it never passes.
+INLINE int nudged(int value, int change, int limit) {
+    return value + change - value * abs_int(change) / limit;
 }
 
-INLINE void nudge_move(const Searcher *searcher, const Frame *frame, Move move, int change) {
-    bool noisy = is_noisy(&frame->board, move);
-    FOR_LANES (table, noisy ? 1 : QUIET_TABLES)
-        nudge(noisy ? capture_counter(searcher, frame, move)
-                    : quiet_counter(searcher, frame, move, table),
-              change, HISTORY_MAX);
+INLINE void nudge(int16_t *counter, int change, int limit) {
+    shared_store16(counter, nudged(shared_load16(counter), change, limit));
+}
+
+// All counters are read before any is written, so that a GPU waits for memory once.
+INLINE void nudge_quiet_move(const Searcher *searcher, const Frame *frame, Move move, int change) {
+    int16_t *counters[QUIET_TABLES];
+    int values[QUIET_TABLES];
+    UNROLLED
+    for (int table = 0; table < QUIET_TABLES; table++) {
+        counters[table] = quiet_counter(searcher, frame, move, table);
+        values[table] = shared_load16(counters[table]);
+    }
+    UNROLLED
+    for (int table = 0; table < QUIET_TABLES; table++)
+        shared_store16(counters[table], nudged(values[table], change, HISTORY_MAX));
+}
+
+// Each lane brings a move, or NO_MOVE. Moves of like pieces to one square share counters, so their
+// lanes take turns.
+INLINE void nudge_moves(const Searcher *searcher, const Frame *frame, Move move, int change) {
+    const Board *board = &frame->board;
+    uint32_t key = move ? piece_square_of(board, move) : (uint32_t)(PIECE_SQUARES + lane_id());
+    uint32_t my_turn = lanes_alike_below(key), last_turn = lanes_max(my_turn);
+    ROLLED
+    for (uint32_t turn = 0; turn <= last_turn; turn++) {
+        if (move && turn == my_turn) {
+            if (is_noisy(board, move))
+                nudge(capture_counter(searcher, frame, move), change, HISTORY_MAX);
+            else
+                nudge_quiet_move(searcher, frame, move, change);
+        }
+        lanes_sync();
+    }
 }
 
 // Rewards the move that cut off, the last one tried, and punishes those tried before it. A quiet
@@ -64,17 +90,17 @@ INLINE void learn_from_cutoff(const Searcher *searcher, Frame *frame) {
     int bonus =
         min_int(HISTORY_BONUS_SLOPE * frame->depth - HISTORY_BONUS_OFFSET, HISTORY_BONUS_MAX);
     const Move *tried = ply_data(searcher)->tried;
+    int failures = frame->tried_count;
     if (quiet)
         frame->killer = frame->best_move;
     lanes_sync();
     ROLLED
-    for (int i = 0; i <= frame->tried_count; i++) {
-        bool last = i == frame->tried_count;
-        Move move = last ? frame->best_move : tried[i];
-        if (quiet || is_noisy(&frame->board, move))
-            nudge_move(searcher, frame, move, last ? bonus : -bonus);
+    for (int first = 0; first <= failures; first += LANES) {
+        int i = first + lane_id();
+        Move move = i < failures ? tried[i] : frame->best_move;
+        bool counts = i <= failures && (quiet || is_noisy(&frame->board, move));
+        nudge_moves(searcher, frame, counts ? move : (Move)NO_MOVE, i < failures ? -bonus : bonus);
     }
-    lanes_sync();
 }
 
 // The evaluation's errors are remembered by the pawns, by each side's other pieces, and by the

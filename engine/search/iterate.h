@@ -56,7 +56,8 @@ INLINE int step_begin_attempt(Searcher *searcher) {
     int depth = min_int((int)shared_load32(&slot->finished) + 1 + iteration_lead(searcher),
                         root->job.depth_limit);
     searcher->window.word = shared_load64(&slot->windows[depth % OPEN_DEPTHS]);
-    if (searcher->window.depth != depth) // another searcher is just closing this iteration
+    if (lanes_agree(searcher->window.depth !=
+                    depth)) // another searcher is just closing this iteration
         return STEP_BEGIN_ATTEMPT;
     if (in_team(searcher))
         shared_fence();

@@ -32,7 +32,7 @@ INLINE int step_generate(Searcher *searcher, Frame *frame) {
         // The table's move often cuts off, and then there is no need for a list.
         if (frame->phase == PHASE_MAIN && frame->hint && searcher->ply > 0 &&
             !should_spread(searcher, frame) && frame->board.halfmoves < FIFTY_MOVE_PLIES &&
-            is_legal(&frame->board, frame->checks, frame->threats, frame->hint)) {
+            lanes_agree(is_legal(&frame->board, frame->checks, frame->threats, frame->hint))) {
             frame->current = listed_move(ORDER_HINT, frame->hint);
             frame->rank = 1;
             return STEP_PLAY;
@@ -132,7 +132,8 @@ INLINE int judge_move(const Searcher *searcher, const Frame *frame) {
         if (verdict != KEEP_MOVE || !may_lose_material(frame))
             return verdict;
     }
-    return exchange_reaches(&frame->board, current_move(frame), threshold) ? KEEP_MOVE : PRUNE_MOVE;
+    bool reaches = exchange_reaches(&frame->board, current_move(frame), threshold);
+    return lanes_agree(reaches) ? KEEP_MOVE : PRUNE_MOVE;
 }
 
 // Quiescence and ProbCut stop after the winning captures, unless a check is still unanswered.

@@ -102,17 +102,34 @@ INLINE ListedMove next_in_order(const ListedMove *list, int count, ListedMove cu
     return next < current ? next : 0;
 }
 
-// An entry's place in the order, from 0 for the greatest.
+// A list is read four entries at a time, so it must first be padded with the least there is.
+typedef struct __attribute__((aligned(16), may_alias)) {
+    ListedMove first, second, third, fourth;
+} FourMoves;
+
+enum { MOVES_AT_A_TIME = sizeof(FourMoves) / sizeof(ListedMove) };
+
+INLINE void pad_list(ListedMove *list, int count) {
+    FOR_LANES (i, -count & (MOVES_AT_A_TIME - 1))
+        list[count + i] = 0;
+    lanes_sync();
+}
+
+// An entry's place in the order of a padded list, from 0 for the greatest.
 INLINE int rank_in_list(const ListedMove *list, int count, ListedMove entry) {
     int rank = 0;
     ROLLED
-    for (int other = 0; other < count; other++)
-        rank += list[other] > entry;
+    for (int i = 0; i < count; i += MOVES_AT_A_TIME) {
+        FourMoves others = *(const FourMoves *)(list + i);
+        rank += (others.first > entry) + (others.second > entry) + (others.third > entry) +
+                (others.fourth > entry);
+    }
     return rank;
 }
 
 // Writes a list of at most MAX_SHARED_MOVES a second time, in order, behind itself.
 INLINE void rank_moves(ListedMove *list, int count) {
+    pad_list(list, count);
     FOR_LANES (i, count) {
         ListedMove mine = list[i];
         list[MAX_SHARED_MOVES + rank_in_list(list, count, mine)] = mine;

@@ -5,7 +5,7 @@
 #include "engine/search/iterate.h"
 
 // Passing over a move or leaving a node is quick, so a round has room for more than one.
-enum { CHOICES_PER_ROUND = 3 };
+enum { CHOICES_PER_ROUND = 5 };
 
 INLINE Frame *top_frame(Searcher *searcher) {
     return &searcher->frames[searcher->ply];

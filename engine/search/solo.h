@@ -24,6 +24,7 @@ INLINE void forget_all(Table *table, Histories *histories) {
 INLINE int solo_list_moves(const Searcher *searcher, const Board *board) {
     ListedMove *list = plies_of(searcher)[0].moves;
     int count = generate_all_moves(board, list);
+    pad_list(list, count);
     FOR_LANES (i, count)
         root_of(searcher)->job.moves[count - 1 - rank_in_list(list, count, list[i])] =
             (Move)list[i];
