@@ -106,7 +106,7 @@ static void set_up(Cluster *cluster, Wire *wire) {
     cluster->farmhand = farmhand_create(cluster);
     allies_init(cluster);
     cluster->split = split_create(cluster->post, roster->rank, roster->ranks, &cluster->allies);
-    cluster->sharing = sharing_create(cluster->post, roster->ranks, cluster->allies.refuted);
+    cluster->sharing = sharing_create(cluster->post, roster->ranks, cluster->allies.bulletin);
 }
 
 static void take_down(Cluster *cluster) {

@@ -13,7 +13,7 @@ enum { DEPTH_RANGE = 16 };
 struct Sharing {
     Post *post;
     int ranks;
-    uint64_t *refuted;
+    uint64_t *bulletin;
     WordPair batch[BATCH_ENTRIES];
 
     Monitor monitor; // guards the rest
@@ -27,11 +27,11 @@ struct Sharing {
     uint32_t imported_at[RING_SLOTS]; // by slot, the position of the last such entry
 };
 
-Sharing *sharing_create(Post *post, int ranks, uint64_t *refuted) {
+Sharing *sharing_create(Post *post, int ranks, uint64_t *bulletin) {
     Sharing *sharing = must_allocate(sizeof *sharing);
     sharing->post = post;
     sharing->ranks = ranks;
-    sharing->refuted = refuted;
+    sharing->bulletin = bulletin;
     monitor_init(&sharing->monitor);
     return sharing;
 }
@@ -69,7 +69,7 @@ static void import(Sharing *sharing, const WordPair *entries, size_t count) {
         WordPair sealed = entries[i - PREFETCH_DISTANCE];
         Entry entry = unpack_entry(sealed.second);
         if (is_refutation(entry)) {
-            store_refutation(sharing->refuted, sealed_key(sealed), entry.score);
+            post_notice(sharing->bulletin, sealed_key(sealed), entry.score);
             continue;
         }
         table_import(&sharing->table, sealed);

@@ -6,8 +6,8 @@
 
 typedef struct Sharing Sharing;
 
-// `refuted` takes the other ranks' refutations, which travel with their entries.
-Sharing *sharing_create(Post *post, int ranks, uint64_t *refuted);
+// `bulletin` takes the other ranks' refutations, which travel with their entries.
+Sharing *sharing_create(Post *post, int ranks, uint64_t *bulletin);
 void sharing_destroy(Sharing *sharing);
 
 // For the length of a search. Only ranks with the same `epoch` take each other's entries. Every

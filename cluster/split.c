@@ -27,7 +27,7 @@ struct Split {
     Post *post;
     int rank, ranks;
     uint32_t busy[1 << BUSY_BITS];
-    uint64_t refuted[1 << REFUTED_BITS];
+    uint64_t bulletin[1 << BULLETIN_BITS];
 
     // The engine reads these two after a consultation.
     Job job;
@@ -53,10 +53,9 @@ Split *split_create(Post *post, int rank, int ranks, Allies *allies) {
     split->ranks = ranks;
     monitor_init(&split->monitor);
     allies->busy = split->busy;
-    allies->refuted = split->refuted;
-    allies->rules = (TeamRules)DEFAULT_TEAM_RULES;
+    allies->bulletin = split->bulletin;
+    allies->rules = (TeamRules)SMALL_TEAM_RULES;
     allies->rules.split_depth = SPLIT_DEPTH;
-    allies->rules.max_lead = 0;
     allies->rules.stripes = STRIPES;
     allies->first_id = rank;
     allies->export_depth = EXPORT_DEPTH;
@@ -69,7 +68,7 @@ void split_destroy(Split *split) {
 }
 
 void split_forget(Split *split) {
-    memset(split->refuted, 0, sizeof split->refuted);
+    memset(split->bulletin, 0, sizeof split->bulletin);
 }
 
 // ---- The other ranks

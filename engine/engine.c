@@ -33,7 +33,7 @@ Settings engine_default_settings(void) {
         .gpu_shape = {.warps_per_processor = 4,
                       .warps_per_history = ALL_WARPS,
                       .exchange_depth = 4,
-                      .rules = DEFAULT_TEAM_RULES},
+                      .rules = LARGE_TEAM_RULES},
         .lines = 1,
         .overhead_milliseconds = 10,
         .skill_level = FULL_SKILL,

@@ -42,7 +42,7 @@ static __global__ void begin_kernel(TeamMemory memory) {
     searcher->plies = memory.plies + (size_t)id * MAX_PLY;
     searcher->root = &memory.team->root;
     searcher->busy = memory.team->busy;
-    searcher->refuted = memory.team->refuted;
+    searcher->bulletin = memory.team->bulletin;
     searcher->rules = memory.shape.rules;
     searcher->outbox.slots = memory.mailbox->to_host;
     searcher->outbox.written = &memory.team->entries_out;
@@ -157,7 +157,7 @@ static bool begin_search(void *handle, const Job *job, bool forget, Problem *pro
     CUDA_TRY(cudaMemcpyAsync(&memory->team->root.job, device->staged_job, sizeof(Job),
                              cudaMemcpyHostToDevice, stream));
     CUDA_TRY(cudaMemsetAsync(memory->team->busy, 0, sizeof memory->team->busy, stream));
-    CUDA_TRY(cudaMemsetAsync(memory->team->refuted, 0, sizeof memory->team->refuted, stream));
+    CUDA_TRY(cudaMemsetAsync(memory->team->bulletin, 0, sizeof memory->team->bulletin, stream));
     begin_kernel<<<(memory->searcher_count + threads - 1) / threads, threads, 0, stream>>>(*memory);
     return cuda_succeeded(cudaGetLastError(), problem);
 }

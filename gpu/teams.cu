@@ -5,7 +5,7 @@
 #include "gpu/lockstep.cuh"
 
 enum { BLOCK_WARPS = 16, MAX_TEAM_SIZE = 512, ROUNDS_PER_CHECK_IN = 32 };
-enum { MIN_TEAM_WITH_LEAD = 32 }; // a smaller team has enough to do in the current iteration
+enum { LARGE_TEAM = 48 };
 
 #define MAX_TABLE_BYTES (4ULL << 30)
 
@@ -15,7 +15,7 @@ INLINE int member_number(void) {
 }
 
 INLINE void enlist(Searcher *searcher, const Teams *teams, int member) {
-    const TeamRules rules = DEFAULT_TEAM_RULES;
+    const TeamRules small = SMALL_TEAM_RULES, large = LARGE_TEAM_RULES;
     Team *team = &teams->teams[member / teams->size];
     searcher->network = teams->network;
     searcher->table = teams->table;
@@ -23,9 +23,8 @@ INLINE void enlist(Searcher *searcher, const Teams *teams, int member) {
     searcher->plies = teams->plies + (size_t)member * (size_t)(teams->ply_limit + 1);
     searcher->root = &team->root;
     searcher->busy = team->busy;
-    searcher->refuted = team->refuted;
-    searcher->rules = rules;
-    searcher->rules.max_lead = teams->size >= MIN_TEAM_WITH_LEAD ? rules.max_lead : 0;
+    searcher->bulletin = team->bulletin;
+    searcher->rules = teams->size >= LARGE_TEAM ? large : small;
     searcher->export_depth = NO_EXPORT;
     searcher->id = member % teams->size;
     searcher->ply_limit = teams->ply_limit;

@@ -30,7 +30,7 @@ typedef struct {
     int place, host_size; // among the processes that divide this host's GPUs
     // The CPU threads of all processes form one team. The allies add the others' load to `busy`.
     uint32_t *busy;
-    uint64_t *refuted;
+    uint64_t *bulletin;
     TeamRules rules;
     int export_depth;
     int first_id; // of this process's threads within the team

@@ -31,15 +31,16 @@ typedef struct {
 typedef struct {
     Root root;
     uint32_t busy[1 << BUSY_BITS];
-    uint64_t refuted[1 << REFUTED_BITS];
+    uint64_t bulletin[1 << BULLETIN_BITS];
     uint64_t nodes;
     uint32_t stop, root_move;
     uint32_t posted_news;             // root.news when progress was last posted
     uint32_t entries_out, entries_in; // positions in the two rings
 } Team;
 
-// Readies a team for the job in its root. On one lane; `busy` and `refuted` must be cleared too.
+// Readies a team for the job in its root. On one lane; `busy` and `bulletin` must be cleared too.
 INLINE void team_start(Team *team) {
+    team->root.job.extra_margin = TEAM_ASPIRATION_MARGIN;
     root_start(&team->root);
     team->nodes = 0;
     team->stop = team->root_move = team->posted_news = 0;

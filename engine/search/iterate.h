@@ -10,8 +10,7 @@ INLINE int choose_slot(const Searcher *searcher) {
     const Root *root = root_of(searcher);
     uint32_t best = UINT32_MAX;
     FOR_LANES (i, root->job.line_count) {
-        uint32_t lot = (uint32_t)folded_product(HASH_ROOT_2 + (uint64_t)searcher->id,
-                                                HASH_ROOT_3 + (uint64_t)i * HASH_ROOT_5);
+        uint32_t lot = draw_lot(searcher, i);
         uint32_t choice =
             shared_load32(&root->slots[i].finished) << 24 | (lot & 0xFFFF) << 8 | (uint32_t)i;
         best = choice < best ? choice : best;
@@ -19,11 +18,15 @@ INLINE int choose_slot(const Searcher *searcher) {
     return (int)(lanes_min(best) % MAX_LINES);
 }
 
-// Half of a team runs ahead, filling the table for the iterations to come.
+// Most of a large team runs ahead, filling the table for the iterations to come.
 INLINE int iteration_lead(const Searcher *searcher) {
-    if (!in_team(searcher) || searcher->id % 2 == 0 || searcher->rules.max_lead == 0)
-        return 0;
-    return 1 + searcher->id / 2 % searcher->rules.max_lead;
+    return in_team(searcher) ? searcher->id % (searcher->rules.max_lead + 1) : 0;
+}
+
+// A job of one attempt has no earlier score, but its window was laid around one.
+INLINE int expected_of_root(const Searcher *searcher, const Slot *slot) {
+    return root_of(searcher)->job.attempt ? (searcher->window.alpha + searcher->window.beta) / 2
+                                          : shared_load16(&slot->line.score);
 }
 
 INLINE void set_up_root_frame(Searcher *searcher, Move first_move) {
@@ -59,8 +62,10 @@ INLINE int step_begin_attempt(Searcher *searcher) {
     if (lanes_agree(searcher->window.depth !=
                     depth)) // another searcher is just closing this iteration
         return STEP_BEGIN_ATTEMPT;
-    if (in_team(searcher))
+    if (in_team(searcher)) {
         shared_fence();
+        searcher->expected = (int)lanes_first((uint32_t)expected_of_root(searcher, slot));
+    }
     searcher->attempt_start_nodes = searcher->nodes;
     searcher->first_move_nodes = 0;
     set_up_root_frame(searcher, (Move)shared_load16((const int16_t *)slot->line.moves));
@@ -106,10 +111,10 @@ INLINE void hand_in(const Searcher *searcher, bool finished) {
     }
     if (completes) {
         shared_store32(&slot->finished, window.depth);
-        open_windows(slot);
+        open_windows(&root->job, slot);
         settle_iteration(root);
     } else if (finished) {
-        widen_window(slot, window, score);
+        widen_window(&root->job, slot, window, score);
     }
 }
 

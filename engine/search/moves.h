@@ -61,8 +61,8 @@ INLINE int fixed_log2(int value) {
 }
 
 // The later and the worse a move looks, the shallower its first search.
-INLINE int reduction_by_order(const Frame *frame) {
-    return REDUCTION_BASE +
+INLINE int reduction_by_order(const Searcher *searcher, const Frame *frame) {
+    return REDUCTION_BASE - (in_team(searcher) ? searcher->rules.reduction_relief : 0) +
            (fixed_log2(frame->depth) * fixed_log2(frame->rank) * REDUCTION_SLOPE >> 16) -
            listed_history(frame->current) / REDUCTION_HISTORY_DIVISOR;
 }
@@ -74,14 +74,16 @@ INLINE bool may_prune_moves(const Searcher *searcher, const Frame *frame) {
 }
 
 // How many moves are looked at before the quiet ones are given up.
-INLINE int late_move_limit(const Frame *frame) {
-    return (LATE_MOVE_BASE + frame->depth * frame->depth) >> !frame->improving;
+INLINE int late_move_limit(const Searcher *searcher, const Frame *frame) {
+    int base = LATE_MOVE_BASE + (in_team(searcher) ? searcher->rules.extra_moves : 0);
+    return (base + frame->depth * frame->depth) >> !frame->improving;
 }
 
 enum { KEEP_MOVE, PRUNE_MOVE, PRUNE_ALL_QUIETS };
 
 // Judges the move in hand by all but its exchange, and gives the threshold for that.
-INLINE int judge_in_main_search(const Frame *frame, int *exchange_threshold) {
+INLINE int judge_in_main_search(const Searcher *searcher, const Frame *frame,
+                                int *exchange_threshold) {
     if (!in_quiet_band(frame->current)) {
         *exchange_threshold = -NOISY_EXCHANGE_MARGIN * frame->depth;
         return KEEP_MOVE;
@@ -94,7 +96,7 @@ INLINE int judge_in_main_search(const Frame *frame, int *exchange_threshold) {
                   frame->eval + hope <= frame->alpha;
     bool disliked =
         frame->depth <= HISTORY_PRUNING_DEPTH && history < -HISTORY_PRUNING_MARGIN * frame->depth;
-    if (frame->rank > late_move_limit(frame) || futile || disliked)
+    if (frame->rank > late_move_limit(searcher, frame) || futile || disliked)
         return PRUNE_ALL_QUIETS;
     *exchange_threshold = -QUIET_EXCHANGE_MARGIN * depth * depth;
     return KEEP_MOVE;
@@ -113,7 +115,8 @@ INLINE bool may_lose_material(const Frame *frame) {
 
 INLINE int judge_move(const Searcher *searcher, const Frame *frame) {
     int threshold = 0;
-    if (frame->phase == PHASE_SINGULAR && current_move(frame) == frame->hint)
+    if ((frame->phase == PHASE_SINGULAR || is_anticipating(searcher, frame)) &&
+        current_move(frame) == frame->hint)
         return PRUNE_MOVE;
     if (frame->phase == PHASE_PROBCUT) {
         if (!is_noisy(&frame->board, current_move(frame)))
@@ -128,7 +131,7 @@ INLINE int judge_move(const Searcher *searcher, const Frame *frame) {
         if (frame->rank == 1 || !may_prune_moves(searcher, frame) ||
             (frame->phase == PHASE_SINGULAR && frame->rank == 2))
             return KEEP_MOVE;
-        int verdict = judge_in_main_search(frame, &threshold);
+        int verdict = judge_in_main_search(searcher, frame, &threshold);
         if (verdict != KEEP_MOVE || !may_lose_material(frame))
             return verdict;
     }
@@ -172,7 +175,7 @@ INLINE int step_pick(const Searcher *searcher, Frame *frame) {
         return STEP_END_LOOP;
     frame->current = listed;
     if (frame->phase != PHASE_QUIESCENCE)
-        frame->reduction = (int16_t)reduction_by_order(frame);
+        frame->reduction = (int16_t)reduction_by_order(searcher, frame);
 
     int verdict = judge_move(searcher, frame);
     if (verdict == KEEP_MOVE)
@@ -256,6 +259,9 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
             publish_refutation(searcher, frame, score);
         leave_moves(searcher, searcher->ply, 1);
     }
+    if (in_team(searcher) && RARELY(frame->principal) && frame->phase == PHASE_MAIN &&
+        frame->rank == 1)
+        publish_first_score(searcher, frame, score);
     frame->busy_index = 0;
     frame->searched_any = true;
     frame->best = (int16_t)max_int(frame->best, score);
@@ -277,7 +283,9 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
         lanes_sync();
         frame->tried_count++;
     }
-    return improved && searcher->ply == 0 && frame->rank > 1 ? STEP_REPORT_PROGRESS : STEP_PICK;
+    bool is_news =
+        improved && searcher->ply == 0 && frame->rank > 1 && !is_anticipating(searcher, frame);
+    return is_news ? STEP_REPORT_PROGRESS : STEP_PICK;
 }
 
 // A move that beats alpha climbs from a reduced search to a full one, then to the full window.
@@ -294,7 +302,8 @@ INLINE int step_resume(Searcher *searcher, Frame *frame) {
         if (frame->child_depth < frame->full_depth)
             return descend(frame, AWAIT_SCOUT, frame->full_depth);
     }
-    if (climbs && frame->principal && frame->phase == PHASE_MAIN)
+    if (climbs && frame->principal &&
+        (frame->phase == PHASE_MAIN || is_anticipating(searcher, frame)))
         return descend(frame, AWAIT_FINAL, frame->full_depth);
     return take_score(searcher, frame, score);
 }

@@ -12,6 +12,10 @@
 #ifndef ASPIRATION_MARGIN
 #define ASPIRATION_MARGIN 18
 #endif
+// What a team adds to that: a second attempt costs it more than a wider first one
+#ifndef TEAM_ASPIRATION_MARGIN
+#define TEAM_ASPIRATION_MARGIN 10
+#endif
 
 // A node with no table move is searched a ply shallower
 #ifndef NO_HINT_DEPTH

@@ -29,6 +29,9 @@ INLINE bool wants_singular_test(const Searcher *searcher, const Frame *frame) {
 // Begins the loop that follows frame->phase, where PHASE_MAIN means that none has run yet.
 INLINE int step_next_phase(const Searcher *searcher, Frame *frame) {
     int depth = frame->node_depth;
+    if (frame->phase == PHASE_MAIN && wants_to_anticipate(searcher, frame))
+        return begin_loop(frame, PHASE_ANTICIPATE, depth, expected_score(searcher, frame),
+                          frame->node_beta);
     if (RARELY(depth >= PROBCUT_DEPTH) && frame->phase < PHASE_PROBCUT && wants_probcut(frame))
         return begin_loop(frame, PHASE_PROBCUT, depth - PROBCUT_REDUCTION + 1,
                           probcut_beta(frame) - 1, probcut_beta(frame));
@@ -78,6 +81,7 @@ INLINE int step_end_loop(Searcher *searcher, Frame *frame) {
     if (cut && frame->phase != PHASE_QUIESCENCE && frame->phase != PHASE_PROBCUT)
         learn_from_cutoff(searcher, frame);
     switch (frame->phase) {
+    case PHASE_ANTICIPATE: return STEP_NEXT_PHASE;
     case PHASE_VERIFY_PASS: return cut ? cut_off_with(frame, frame->best) : STEP_NEXT_PHASE;
     case PHASE_PROBCUT: return cut ? STEP_STORE : STEP_NEXT_PHASE;
     case PHASE_SINGULAR: return end_singular_test(searcher, frame);

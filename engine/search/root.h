@@ -27,6 +27,7 @@ typedef struct {
     int move_count;
     int line_count; // at most move_count
     int depth_limit;
+    int extra_margin; // for the aspiration windows
     // A search that resumes skips the iterations whose results are in the table already, and has
     // a score to expect of each slot. Otherwise these are 0.
     int skipped_depth;
@@ -71,8 +72,8 @@ INLINE int aspiration_margin(int score, int failures) {
     return is_decisive(score) ? 2 * SCORE_INFINITE : margin;
 }
 
-INLINE void open_windows(Slot *slot) {
-    int score = slot->line.score, margin = aspiration_margin(score, 0);
+INLINE void open_windows(const Job *job, Slot *slot) {
+    int score = slot->line.score, margin = aspiration_margin(score, 0) + job->extra_margin;
     bool guess = slot->finished + 1 >= ASPIRATION_DEPTH;
     for (uint32_t depth = slot->finished + 1; depth <= slot->finished + OPEN_DEPTHS; depth++) {
         Window window;
@@ -86,8 +87,8 @@ INLINE void open_windows(Slot *slot) {
     }
 }
 
-INLINE void widen_window(Slot *slot, Window window, int score) {
-    int margin = aspiration_margin(score, ++window.failures);
+INLINE void widen_window(const Job *job, Slot *slot, Window window, int score) {
+    int margin = aspiration_margin(score, ++window.failures) + job->extra_margin;
     if (score <= window.alpha) {
         window.beta = (int16_t)((window.alpha + window.beta + 1) / 2);
         window.alpha = (int16_t)max_int(score - margin, -SCORE_INFINITE);
@@ -113,7 +114,7 @@ INLINE void root_start(Root *root) {
         slot->line.score = root->job.skipped_depth > 0 ? root->job.expected_scores[i] : (int16_t)0;
         slot->line.depth = slot->line.selective_depth = slot->line.effort = 0;
         slot->line.bound = BOUND_NONE;
-        open_windows(slot);
+        open_windows(job, slot);
     }
     if (job->attempt)
         root->slots[0].windows[job->depth_limit % OPEN_DEPTHS] = job->attempt;
@@ -154,8 +155,8 @@ INLINE void promote_rest(Root *root, int demoted, uint32_t depth) {
     fixed->version++;
     rest->version++;
     shared_fence(); // whoever sees the new windows must see the new moves
-    open_windows(fixed);
-    open_windows(rest);
+    open_windows(&root->job, fixed);
+    open_windows(&root->job, rest);
 }
 
 // Closes the iteration if every slot has finished it and the right moves are in the slots.

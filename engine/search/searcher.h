@@ -16,7 +16,7 @@ enum {
     MAX_TRIED = 32,
     MAX_SHARED_MOVES = 64,
     BUSY_BITS = 16,
-    REFUTED_BITS = 19,
+    BULLETIN_BITS = 19,
 };
 
 // What the search has learnt about moves and about its evaluation. Warps may share one. The
@@ -42,16 +42,35 @@ typedef struct {
     int rank_offset;      // the higher, the less a move's rank weighs against its load
     int cut_node_penalty; // how much more loaded a later move counts where a cut is expected
     int max_lead;         // plies that some searchers run ahead of the current iteration
+    int anticipators;     // sixteenths of those at a principal node who start with its later moves
+    // A large team waits for its longest line, and has searchers to spare for a wider tree.
+    int reduction_relief; // in 1/REDUCTION_UNIT of a ply
+    int extra_moves;      // before the late ones are pruned
     // For CPU threads that hear of each other late. Each prefers one move in so many, so that they
     // part ways unprompted; a power of two, or 0.
     int stripes;
 } TeamRules;
 
-#define DEFAULT_TEAM_RULES                                                                         \
-    { .split_depth = 2, .rank_offset = 4, .cut_node_penalty = 2, .max_lead = 2 }
+enum { ALL_SIXTEENTHS = 16 };
 
-// What a node's move loop is for. All but the main one are trials at a lower depth.
-enum { PHASE_MAIN, PHASE_QUIESCENCE, PHASE_VERIFY_PASS, PHASE_PROBCUT, PHASE_SINGULAR };
+// A few searchers have enough to do without guessing.
+#define SMALL_TEAM_RULES                                                                           \
+    { .split_depth = 2, .rank_offset = 4, .cut_node_penalty = 2 }
+#define LARGE_TEAM_RULES                                                                           \
+    {                                                                                              \
+        .split_depth = 2, .rank_offset = 4, .cut_node_penalty = 2, .max_lead = 3,                  \
+        .anticipators = 7, .reduction_relief = 800, .extra_moves = 8                               \
+    }
+
+// What a node's move loop is for. The last four are trials, whose result is not the node's.
+enum {
+    PHASE_MAIN,
+    PHASE_QUIESCENCE,
+    PHASE_ANTICIPATE,
+    PHASE_VERIFY_PASS,
+    PHASE_PROBCUT,
+    PHASE_SINGULAR
+};
 
 // The child search that a node is waiting for.
 enum { AWAIT_PASS, AWAIT_PROBCUT_QUIESCENCE, AWAIT_REDUCED, AWAIT_SCOUT, AWAIT_FINAL };
@@ -101,8 +120,8 @@ struct Searcher {
     Histories *histories;
     PlyData *plies;
     Root *root;
-    uint64_t *refuted; // those that have failed low: a key, with the score in its low 16 bits
-    uint32_t *busy;    // how many of the team are inside a (position, move, depth); null when alone
+    uint64_t *bulletin; // the team's notices
+    uint32_t *busy; // how many of the team are inside a (position, move, depth); null when alone
     TeamRules rules;
     RingWriter outbox; // takes the entries of export_depth and more
     TablebaseProbe tablebase;
@@ -114,6 +133,7 @@ struct Searcher {
     uint64_t attempt_start_nodes, first_move_nodes;
     Window window; // the attempt in hand
     int slot;
+    int expected; // the root's score
     int step, ply, selective_depth;
     int result; // of the node just left
 

@@ -49,7 +49,7 @@ static void take_up_job(const Shift *shift, int thread) {
     searcher->outbox = traffic_of(crew);
     searcher->export_depth = export_depth_of(&shift->plan);
     searcher->busy = allies ? allies->busy : NULL;
-    searcher->refuted = allies ? allies->refuted : NULL;
+    searcher->bulletin = allies ? allies->bulletin : NULL;
     searcher->rules = allies ? allies->rules : (TeamRules){0};
     searcher->id = thread + (allies ? allies->first_id : 0);
     searcher->root->job = shift->job;

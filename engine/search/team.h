@@ -2,43 +2,14 @@
 // least busy with, and drops any subtree that another has settled.
 #pragma once
 
+#include "engine/search/bulletin.h"
 #include "engine/search/ordering.h"
 
 enum { TEAM_LOOK_INTERVAL = 8 }; // nodes between two looks at the others' results
 
-// Names one move of one node at one depth.
-INLINE uint64_t work_key(const Frame *frame, Move move) {
-    return (frame->key + (move | (uint32_t)frame->depth << 16)) * HASH_ROOT_3;
-}
-
 // Never 0, which stands for no counter.
 INLINE int busy_index(uint64_t key) {
     return max_int((int)(key >> (64 - BUSY_BITS)), 1);
-}
-
-INLINE uint64_t *refutation_slot(uint64_t *refuted, uint64_t key) {
-    return &refuted[key >> (64 - REFUTED_BITS)];
-}
-
-INLINE void store_refutation(uint64_t *refuted, uint64_t key, int score) {
-    shared_store64(refutation_slot(refuted, key), key >> 16 << 16 | (uint16_t)score);
-}
-
-// Tells the team that the move in hand has failed low. The table would tell them too, but only one
-// move at a time, and only if they reduced the move no less.
-INLINE void publish_refutation(const Searcher *searcher, const Frame *frame, int score) {
-    uint64_t key = work_key(frame, current_move(frame));
-    if (!is_first_lane() || is_decisive(score))
-        return;
-    store_refutation(searcher->refuted, key, score);
-    if (ON_HOST && searcher->rules.stripes)
-        ring_write(searcher->outbox, key, refutation_entry(score, frame->depth));
-}
-
-// The move's upper bound, or SCORE_INFINITE.
-INLINE int refuted_score(const Searcher *searcher, uint64_t key) {
-    uint64_t refutation = shared_load64(refutation_slot(searcher->refuted, key));
-    return (refutation ^ key) >> 16 == 0 ? (int16_t)refutation : (int)SCORE_INFINITE;
 }
 
 INLINE bool should_spread(const Searcher *searcher, const Frame *frame) {
@@ -48,9 +19,10 @@ INLINE bool should_spread(const Searcher *searcher, const Frame *frame) {
 
 // Idle moves cost nothing and go in order. Where the first move should cut off, or the window is
 // still open, the later ones are probably wasted work.
-INLINE uint32_t joining_cost(const Searcher *searcher, const Frame *frame, int rank, uint64_t key) {
+INLINE uint32_t joining_cost(const Searcher *searcher, const Frame *frame, int rank, uint64_t key,
+                             int load) {
     const int max_load = 4095;
-    int load = clamp_int((int)shared_load32(&searcher->busy[busy_index(key)]), 0, max_load);
+    load = clamp_int(load, 0, max_load);
     if (frame->expects_cut && frame->phase != PHASE_SINGULAR && rank > 0)
         load = (load + 1) * searcher->rules.cut_node_penalty;
     else if (ON_HOST && searcher->rules.stripes)
@@ -71,10 +43,11 @@ INLINE ListedMove pick_least_busy(const Searcher *searcher, Frame *frame) {
         if (has_square(frame->taken, rank))
             continue;
         uint64_t key = work_key(frame, (Move)ranked[rank]);
+        int load = (int)shared_load32(&searcher->busy[busy_index(key)]);
+        int score = read_notice(searcher->bulletin, key);
         uint32_t cost =
-            joining_cost(searcher, frame, rank, key) * MAX_SHARED_MOVES + (uint32_t)rank;
-        int score = first_only ? SCORE_INFINITE : refuted_score(searcher, key);
-        if (score <= frame->alpha) {
+            joining_cost(searcher, frame, rank, key, load) * MAX_SHARED_MOVES + (uint32_t)rank;
+        if (score <= frame->alpha && !first_only) {
             refuted |= square_bit(rank);
             best_refuted = (uint32_t)max_int((int)best_refuted, score + SCORE_INFINITE);
         } else {
@@ -92,6 +65,39 @@ INLINE ListedMove pick_least_busy(const Searcher *searcher, Frame *frame) {
     frame->taken |= square_bit(rank);
     frame->rank = (uint16_t)(rank + 1);
     return ranked[rank];
+}
+
+// A number that differs from searcher to searcher, and from one occasion to the next.
+INLINE uint32_t draw_lot(const Searcher *searcher, int occasion) {
+    return (uint32_t)folded_product(HASH_ROOT_2 + (uint64_t)searcher->id,
+                                    HASH_ROOT_3 + (uint64_t)occasion * HASH_ROOT_5);
+}
+
+// The score that this principal node will have if the root's is as expected.
+INLINE int expected_score(const Searcher *searcher, const Frame *frame) {
+    return max_int(searcher->ply % 2 ? -searcher->expected : searcher->expected, frame->node_alpha);
+}
+
+// The later moves of a principal node must wait for the first one's score, and so one ply must wait
+// for the next. Some searchers therefore go through them at once, against the score expected.
+INLINE bool wants_to_anticipate(const Searcher *searcher, const Frame *frame) {
+    if (!in_team(searcher) || !RARELY(frame->principal) || !frame->hint)
+        return false;
+    int expected = expected_score(searcher, frame);
+    return (int)((draw_lot(searcher, searcher->ply) >> 20) % ALL_SIXTEENTHS) <
+               searcher->rules.anticipators &&
+           expected < frame->node_beta && !is_decisive(expected) &&
+           read_notice(searcher->bulletin, first_score_key(searcher, frame)) == NO_NOTICE;
+}
+
+INLINE bool is_anticipating(const Searcher *searcher, const Frame *frame) {
+    return in_team(searcher) && frame->phase == PHASE_ANTICIPATE;
+}
+
+INLINE void publish_first_score(const Searcher *searcher, const Frame *frame, int score) {
+    if (is_first_lane())
+        post_notice(searcher->bulletin, first_score_key(searcher, frame), score);
+    lanes_sync();
 }
 
 INLINE void join_move(const Searcher *searcher, Frame *frame) {

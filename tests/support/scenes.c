@@ -160,8 +160,8 @@ static void start_team(Stage *stage) {
     for (int id = 0; id < STAGE_SEARCHERS; id++) {
         Searcher *searcher = wire_searcher(stage, id);
         searcher->busy = team->busy;
-        searcher->refuted = team->refuted;
-        searcher->rules = (TeamRules){2, 4, 8, 2};
+        searcher->bulletin = team->bulletin;
+        searcher->rules = (TeamRules)LARGE_TEAM_RULES;
         searcher->outbox = (RingWriter){stage->shared.mailbox.to_host, &team->entries_out};
         searcher->export_depth = EXCHANGE_DEPTH;
         searcher_start(searcher);

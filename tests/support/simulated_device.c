@@ -124,7 +124,7 @@ static void start_searcher(Device *device, int id) {
     searcher->plies = device->plies[id];
     searcher->root = &device->team.root;
     searcher->busy = device->team.busy;
-    searcher->refuted = device->team.refuted;
+    searcher->bulletin = device->team.bulletin;
     searcher->rules = device->shape.rules;
     searcher->outbox = (RingWriter){device->mailbox.to_host, &device->team.entries_out};
     searcher->export_depth = device->shape.exchange_depth;
@@ -145,7 +145,7 @@ static bool begin_search(void *handle, const Job *job, bool forget, Problem *pro
     device->table.age = (device->table.age + 1) % TABLE_AGES;
     device->team.root.job = *job;
     memset(device->team.busy, 0, sizeof device->team.busy);
-    memset(device->team.refuted, 0, sizeof device->team.refuted);
+    memset(device->team.bulletin, 0, sizeof device->team.bulletin);
     team_start(&device->team);
     for (int id = 0; id < SEARCHERS; id++)
         start_searcher(device, id);

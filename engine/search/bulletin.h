@@ -1,0 +1,37 @@
+// A team's bulletin board: what its searchers have settled, where the table cannot say it. A notice
+// is a key with a value in its low 16 bits, and any other notice may replace it.
+#pragma once
+
+#include "engine/search/searcher.h"
+
+enum { NO_NOTICE = 1 << 16 }; // above every score
+
+INLINE void post_notice(uint64_t *bulletin, uint64_t key, int value) {
+    shared_store64(&bulletin[key >> (64 - BULLETIN_BITS)], key >> 16 << 16 | (uint16_t)value);
+}
+
+INLINE int read_notice(const uint64_t *bulletin, uint64_t key) {
+    uint64_t notice = shared_load64(&bulletin[key >> (64 - BULLETIN_BITS)]);
+    return (notice ^ key) >> 16 == 0 ? (int16_t)notice : (int)NO_NOTICE;
+}
+
+// Names one move of one node at one depth. Its notice is the score with which it failed low.
+INLINE uint64_t work_key(const Frame *frame, Move move) {
+    return (frame->key + (move | (uint32_t)frame->depth << 16)) * HASH_ROOT_3;
+}
+
+// Tells the team that the move in hand has failed low. The table would tell them too, but only one
+// move at a time, and only if they reduced the move no less.
+INLINE void publish_refutation(const Searcher *searcher, const Frame *frame, int score) {
+    uint64_t key = work_key(frame, current_move(frame));
+    if (!is_first_lane() || is_decisive(score))
+        return;
+    post_notice(searcher->bulletin, key, score);
+    if (ON_HOST && searcher->rules.stripes)
+        ring_write(searcher->outbox, key, refutation_entry(score, frame->depth));
+}
+
+// Names a principal node. It has a notice once its first move has a score.
+INLINE uint64_t first_score_key(const Searcher *searcher, const Frame *frame) {
+    return (frame->key + (uint32_t)(searcher->ply << 8 | frame->node_depth)) * HASH_ROOT_5;
+}
