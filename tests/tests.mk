@@ -49,7 +49,9 @@ MISHAP := $(if $(filter 1,$(CUDA)),$(TEST_BUILD)/glissade-mishap)
 SUPPORT := $(TEST_BUILD)/support.a
 WARP_SCENES := $(TEST_BUILD)/support/scenes_on_a_warp.o
 
-test-programs: all $(SIMULATED) $(MISHAP) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
+TEAM_MODEL := $(BUILD)/team-model
+
+test-programs: all $(SIMULATED) $(MISHAP) $(TEAM_MODEL) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 
 # Test code takes longer to optimise than to run.
 $(TEST_BUILD)/%.o: private COMPILE += -O1
@@ -79,16 +81,23 @@ $(TEST_BUILD)/glissade-mishap: $(TEST_BUILD)/gpu/mishap_main.o $(TEST_BUILD)/gpu
 		$(GPU_OBJECTS) $(PROTOCOL_OBJECTS)
 	$(LINK) $^ $(LIBRARIES) $(GPU_LIBRARIES) -o $@
 
+# The model runs the search's own code, so that must be vectorised as the engine's is.
+$(BUILD)/tools/team_model/model.o: private COMPILE += -march=native
+$(TEAM_MODEL): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tools/team_model/*.c)) \
+		$(BUILD)/uci/commands/command.o $(BUILD)/uci/commands/positions.o $(BUILD)/gpu/absent.o \
+		$(PROTOCOL_OBJECTS)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
 # ---- Running them
 
 check-unit: $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 	@failed=; for program in $^; do echo "$$program"; $$program || failed="$$failed $$program"; done; \
 		test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
-check-python: all $(SIMULATED) $(MISHAP)
+check-python: all $(SIMULATED) $(MISHAP) $(TEAM_MODEL)
 	GLISSADE=$(abspath $(EXE)) GLISSADE_SIMULATED=$(abspath $(SIMULATED)) \
 		GLISSADE_MISHAP=$(abspath $(MISHAP)) GLISSADE_SHARED=$(abspath $(SHARED)) \
-		GLISSADE_CLUSTER_PROGRAM=$(abspath $(CLUSTER_EXE)) \
+		GLISSADE_CLUSTER_PROGRAM=$(abspath $(CLUSTER_EXE)) GLISSADE_TEAM_MODEL=$(abspath $(TEAM_MODEL)) \
 		GLISSADE_SANITIZED=$(if $(SANITIZE),1,0) $(PYTHON) -m pytest -q $(PYTEST_FLAGS)
 
 RUN_CASES = $(PYTHON) $(SHARED)/uci/run_cases.py $(SHARED)/uci/cases.jsonl
@@ -132,11 +141,11 @@ test-neon:
 
 # ---- Lint
 
-C_FILES = $(shell find engine gpu uci tests cluster -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+C_FILES = $(shell find engine gpu uci tests tools cluster -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 # Headers are checked where they are included. clang-tidy cannot parse the CUDA toolkit's headers,
 # so for .cu files nvcc's own warnings serve.
 TIDY_TARGETS := $(addprefix tidy/,$(wildcard engine/*.c engine/*/*.c gpu/*.c uci/*.c uci/*/*.c \
-	cluster/*.c tests/*/*.c))
+	cluster/*.c tests/*/*.c tools/*/*.c))
 # The default, 225000, takes minutes on the inlined search.
 ANALYZER_STEPS ?= 20000
 TIDY = clang-tidy --quiet $(1) -- $(SOURCE_FLAGS) $(MPI_FLAGS) $(WARNINGS) -fno-caret-diagnostics \

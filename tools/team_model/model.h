@@ -1,0 +1,32 @@
+// A team of warps, played by one CPU thread. Each searcher has a clock of its own, which a step of
+// the search advances by what that step costs a warp. So a run is repeatable, and needs no GPU.
+#pragma once
+
+#include "engine/search/courier.h"
+
+enum { DEPTH_BANDS = 6 }; // quiescence, 1, 2 to 3, 4 to 7, 8 to 15, and more
+
+// Nodes, by the depth that was left.
+typedef struct {
+    uint64_t entered;
+    uint64_t repeated;  // some searcher had entered that position at that depth before
+    uint64_t abandoned; // in subtrees of that depth which another searcher settled first
+} Work;
+
+typedef struct {
+    Line line;
+    int depth;      // finished
+    uint64_t nodes; // of all searchers
+    uint64_t time;  // in units of what a lone warp spends on a node
+    Work work[DEPTH_BANDS];
+} Outcome;
+
+typedef struct Model Model;
+
+// With one searcher it is the plain search, and `rules` do not matter.
+Model *model_create(int searchers, TeamRules rules, Problem *problem);
+void model_destroy(Model *model);
+void model_forget(Model *model);
+
+// Searches until the depth is finished or the time is spent. The game must have a legal move.
+Outcome model_search(Model *model, const Game *game, int depth, uint64_t time);
