@@ -115,10 +115,12 @@ endif
 # ---- Other builds
 
 # The tools' and the packaging's tests would show a sanitizer nothing more.
-PROTOCOL_TESTS_ONLY := $(patsubst %,--ignore=tests/test_%.py,match suites training packaging)
+PROTOCOL_TESTS_ONLY := $(patsubst %,--ignore=tests/test_%.py,match suites training packaging \
+	benchmark analysis_benchmark team_model report_page)
+SANITIZED_PYTESTS ?= $(PROTOCOL_TESTS_ONLY)
 THREADED_UNIT_TESTS := test_nearest test_analyst test_device_faults test_devices test_moves test_search test_selfplay
 SANITIZED = $(MAKE) -s CUDA=0 CFLAGS=-O1 BUILD=$(BUILD)/$(1) EXE=$(BUILD)/$(1)/glissade \
-	PYTEST_FLAGS='$(PROTOCOL_TESTS_ONLY)' check-unit check-python
+	PYTEST_FLAGS='$(SANITIZED_PYTESTS)' check-unit check-python
 
 .PHONY: test-address-sanitizer test-thread-sanitizer
 test-sanitizers:

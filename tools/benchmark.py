@@ -16,7 +16,7 @@ KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1
 PERFT_DEPTHS = {"gpu": (9, 7), "cpu": (6, 5)}  # of the start position and of Kiwipete
 WARPS_PER_PROCESSOR = (2, 4, 8, 12)
 PLOTTED_ITERATIONS = 11
-SHALLOWER_FOR_WARPS = 3  # plies; it keeps the whole run under five minutes
+SHALLOWER_FOR_WARPS = 2  # plies; it keeps the whole run under five minutes
 
 ITERATION = re.compile(r"\s+opening (\d+) depth (\d+): ([\d.]+) s")
 CONTENDER = re.compile(r"\s+(cpu|gpu|hybrid) +(\d+) CPU threads .* times sooner")
@@ -72,8 +72,7 @@ def against_time(contenders: dict[str, Times]) -> dict[str, list[tuple[float, fl
 
 def against_warps(engine: str, baseline: Times) -> tuple[float, list[tuple[int, float]]]:
     """One thread's time, and pairs of the warps on each processor and the speed-up."""
-    depth = min(depths_before_end(baseline, 0).values())
-    depth = min(depth, max(depths_before_end(baseline, SHALLOWER_FOR_WARPS).values()))
+    depth = min(depths_before_end(baseline, SHALLOWER_FOR_WARPS).values())
     depths = dict.fromkeys(baseline, depth)
     alone, curve = mean_time(baseline, depths), []
     for warps in WARPS_PER_PROCESSOR:
@@ -116,10 +115,12 @@ def main() -> None:
     show(lines)
     contenders = read_times(lines)
     curves: dict[str, object] = {"devices": devices, "by_time": against_time(contenders)}
+    saved = options.output / "speedup.json"
+    saved.write_text(json.dumps(curves) + "\n")  # so that a run cut short keeps these
     if "gpu" in contenders:
         seconds, curve = against_warps(options.engine, contenders["cpu, 1 thread"])
         curves |= {"warp_seconds": seconds, "by_warps": curve}
-    (options.output / "speedup.json").write_text(json.dumps(curves) + "\n")
+        saved.write_text(json.dumps(curves) + "\n")
     count_perft(options.engine, "gpu" if "gpu" in contenders else "cpu")
 
 
