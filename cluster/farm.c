@@ -205,9 +205,13 @@ Analyst *farm_open(Farm *farm, int activity, const Settings *settings, Problem *
         return NULL;
     monitor_enter(&farm->monitor);
     farm->serial = cluster->orders.serial;
-    farm->analyst = (Analyst){.ask = ask, .work = work, .collect = collect, .close = close_analyst};
+    farm->analyst = (Analyst){.capacity = MIN_CAPACITY,
+                              .ask = ask,
+                              .work = work,
+                              .collect = collect,
+                              .close = close_analyst};
     review_hands(farm);
-    farm->analyst.capacity = MIN_CAPACITY + CAPACITY_PER_SEAT * farm->analyst.seats;
+    farm->analyst.capacity += CAPACITY_PER_SEAT * farm->analyst.seats;
     size_t capacity = (size_t)farm->analyst.capacity;
     farm->finding_size = finding_bytes(cluster->orders.plan.lines);
     farm->tasks = must_allocate(capacity * sizeof *farm->tasks);

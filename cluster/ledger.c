@@ -107,7 +107,7 @@ Attempt ledger_attempt(const Ledger *ledger, int index) {
 
 // `ranked` holds all places, those of the lines first.
 static void close_iteration(Ledger *ledger, int *ranked) {
-    int lines = ledger->job.line_count, count = ledger->job.move_count, order[MAX_MOVES];
+    int lines = ledger->job.line_count, count = ledger->job.move_count, order[MAX_MOVES] = {0};
     int64_t costs[MAX_MOVES] = {0}, total = 0;
     for (int place = 0; place < count; place++)
         total += costs[place] = (int64_t)ledger->verdicts[ledger->order[place]].cost + 1;
@@ -128,7 +128,7 @@ static void close_iteration(Ledger *ledger, int *ranked) {
 
 static void balance(Ledger *ledger) {
     while (is_open(ledger)) {
-        int ranked[MAX_MOVES];
+        int ranked[MAX_MOVES] = {0};
         rank_by_estimate(ledger, ranked);
         ledger->alpha = estimate(ledger, ranked[ledger->job.line_count - 1]);
         for (int place = 0; place < ledger->job.move_count; place++)
@@ -255,7 +255,7 @@ Attempt ledger_choose(const Ledger *ledger, const Subcube *subcubes, int positio
 // A new move is trusted once it has beaten what the old one scores at the same depth.
 void ledger_standing(const Ledger *ledger, Progress *standing) {
     progress_assign(standing, &ledger->finished);
-    int leader = ledger->order[0], ranked[MAX_MOVES];
+    int leader = ledger->order[0], ranked[MAX_MOVES] = {0};
     if (!is_open(ledger) || standing->line_count > 1 || !current_bound(ledger, leader))
         return;
     const Line *old = &ledger->verdicts[leader].line;

@@ -40,7 +40,8 @@ INLINE Checks find_checks(const Board *board) {
 // which spares it the branches on the type. So the order of the moves differs between the two.
 // NOLINTBEGIN(bugprone-macro-parentheses): `round` is declared here
 #define FOR_ROUNDS(round)                                                                          \
-    UNROLLED for (int round = LANES == 1 ? PAWN : KING; round <= KING; round++)
+    UNROLLED                                                                                       \
+    for (int round = LANES == 1 ? PAWN : KING; round <= KING; round++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 INLINE Bitboard pieces_of_round(const Board *board, int round) {
