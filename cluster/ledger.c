@@ -108,7 +108,7 @@ Attempt ledger_attempt(const Ledger *ledger, int index) {
 // `ranked` holds all places, those of the lines first.
 static void close_iteration(Ledger *ledger, int *ranked) {
     int lines = ledger->job.line_count, count = ledger->job.move_count, order[MAX_MOVES] = {0};
-    int64_t costs[MAX_MOVES] = {0}, total = 0;
+    int64_t costs[MAX_MOVES] = {0}, total = 1; // never 0
     for (int place = 0; place < count; place++)
         total += costs[place] = (int64_t)ledger->verdicts[ledger->order[place]].cost + 1;
     sort_places(ranked + lines, count - lines, costs);
