@@ -53,12 +53,19 @@ static void break_working_device(Client *client, int backend, Fault fault) {
     simulate_fault(fault);
 }
 
+// Some faults strike only once the device is under way, which takes longer on a slow machine.
+static void search_until_noticed(Client *client) {
+    Microseconds deadline = time_now() + TEST_PATIENCE;
+    for (int round = 1; client->notice_count == 0 && time_now() < deadline; round++) {
+        client_search(client, START_FEN, for_time(round * MOVE_TIME));
+        sleep_for(MOVE_TIME);
+    }
+}
+
 static void check_fault_in_search(Client *client, Fault fault, const char *notice) {
     for (int i = 0; i < COUNT_OF(DEVICE_BACKENDS); i++) {
         break_working_device(client, DEVICE_BACKENDS[i], fault);
-        for (Microseconds deadline = time_now() + TEST_PATIENCE;
-             client->notice_count == 0 && time_now() < deadline; sleep_for(MOVE_TIME))
-            client_search(client, START_FEN, for_time(MOVE_TIME));
+        search_until_noticed(client);
         assert_later_searches_work(client);
         assert_only_notice(client, notice);
     }
