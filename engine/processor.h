@@ -14,6 +14,8 @@ typedef struct __attribute__((aligned(16))) {
 // A word of any object, for copying it.
 typedef uint64_t __attribute__((may_alias)) AnyWord;
 
+enum { CACHE_LINE_BYTES = 64 }; // of a CPU
+
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 #ifdef __CUDACC__

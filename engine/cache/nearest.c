@@ -4,7 +4,7 @@
 
 enum { FIRST_CAPACITY = 16 };  // tiles
 enum { TILES_PER_PART = 256 }; // a thread's share at a time: some tens of microseconds
-enum { TILES_AHEAD = 2, CACHE_LINE_BYTES = 64 };
+enum { TILES_AHEAD = 2 };
 
 // A mapping grows without being copied, so that no search has to wait for that.
 static bool grow(Placements *placements) {

@@ -42,6 +42,19 @@ INLINE int quiet_history(const Searcher *searcher, const Frame *frame, Move move
     return sum;
 }
 
+// A lone lane would wait for these a move at a time; a warp asks for all its moves' at once.
+INLINE void prefetch_continuations(const Searcher *searcher, const Frame *frame) {
+    const int squares_per_line = CACHE_LINE_BYTES / sizeof(int16_t);
+    const int16_t *table = searcher->histories->continuation;
+    for (int type = PAWN; type <= KING; type++) {
+        for (int square = 0; square < SQUARES; square += squares_per_line) {
+            unsigned target = piece_square(frame->board.side, type, square);
+            prefetch(table + frame->continuation * PIECE_SQUARES + target);
+            prefetch(table + earlier_continuation(searcher, frame) * PIECE_SQUARES + target);
+        }
+    }
+}
+
 // A counter moved by `change`, less as it nears the limit, which it never passes.
 INLINE int nudged(int value, int change, int limit) {
     return value + change - value * abs_int(change) / limit;
@@ -115,6 +128,11 @@ INLINE int16_t *correction_counter(const Searcher *searcher, const Frame *frame,
         (uint32_t)((kind == BY_MOVES ? moves : pieces) * HASH_ROOT_3 >> (64 - CORRECTION_BITS));
     return searcher->histories->correction +
            ((unsigned)(2 * kind + board->side) << CORRECTION_BITS | place);
+}
+
+INLINE void prefetch_corrections(const Searcher *searcher, const Frame *frame) {
+    for (int kind = 0; kind < CORRECTION_KINDS; kind++)
+        prefetch(correction_counter(searcher, frame, kind));
 }
 
 // This lane's part of the correction. Fetching it before the network runs hides the wait.

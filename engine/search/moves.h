@@ -38,6 +38,8 @@ INLINE int step_generate(Searcher *searcher, Frame *frame) {
             return STEP_PLAY;
         }
     }
+    if (ON_HOST && !noisy_only)
+        prefetch_continuations(searcher, frame);
     int count = RARELY(searcher->ply == 0) ? list_root_moves(searcher, frame, list)
                                            : generate_moves(&frame->board, frame->checks,
                                                             frame->threats, noisy_only, list);

@@ -1,6 +1,8 @@
 // Entering a node: draws, the table, the evaluation, and the ways to end it without a move loop.
 #pragma once
 
+#include <limits.h>
+
 #include "engine/eval/inference.h"
 #include "engine/search/team.h"
 
@@ -78,11 +80,22 @@ INLINE int evaluate(Searcher *searcher) {
     return clamp_int(score, -SCORE_MAX_EVAL, SCORE_MAX_EVAL);
 }
 
-INLINE void find_eval(Searcher *searcher, Frame *frame, Probe probe) {
+// With 256-bit vectors the network runs in less time than the table's entry takes to come from
+// memory. So such a CPU evaluates while it waits, though the entry may make that needless.
+enum { EVALUATES_AHEAD = ON_HOST && sizeof(Vector) * CHAR_BIT >= 256 };
+
+INLINE int evaluate_ahead(Searcher *searcher, const Frame *frame) {
+    if (!EVALUATES_AHEAD || in_check(frame))
+        return SCORE_NONE;
+    prefetch_corrections(searcher, frame);
+    return evaluate(searcher);
+}
+
+INLINE void find_eval(Searcher *searcher, Frame *frame, Probe probe, int eval_ahead) {
     uint32_t correction = correction_share(searcher, frame);
     int raw_eval = probed_entry(probe).eval;
     if (raw_eval == SCORE_NONE) {
-        raw_eval = evaluate(searcher);
+        raw_eval = EVALUATES_AHEAD ? eval_ahead : evaluate(searcher);
         if (!probe.found && is_first_lane())
             shared_store_pair(
                 probe.slot, seal_entry(frame->key, eval_only_entry(raw_eval), searcher->table.age));
@@ -225,6 +238,7 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
     searcher->selective_depth = max_int(searcher->selective_depth, searcher->ply);
     frame->line_length = 0;
     lanes_sync();
+    int eval_ahead = evaluate_ahead(searcher, frame);
     Probe probe = table_probe(&searcher->table, frame->key);
     if (rules_settle(searcher, frame))
         return STEP_RETURN;
@@ -236,7 +250,7 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
 
     frame->raw_eval = frame->eval = SCORE_NONE;
     if (!in_check(frame))
-        find_eval(searcher, frame, probe);
+        find_eval(searcher, frame, probe, eval_ahead);
     if (RARELY(searcher->ply >= searcher->ply_limit))
         return leave_with(searcher, in_check(frame) ? 0 : frame->eval);
     frame->move_count = -1;
