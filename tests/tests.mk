@@ -50,6 +50,8 @@ SUPPORT := $(TEST_BUILD)/support.a
 WARP_SCENES := $(TEST_BUILD)/support/scenes_on_a_warp.o
 
 TEAM_MODEL := $(BUILD)/team-model
+# Its tests are left out under the sanitizers, where it is slow to build.
+TESTED_TEAM_MODEL := $(if $(SANITIZE),,$(TEAM_MODEL))
 
 test-programs: all $(SIMULATED) $(MISHAP) $(TEAM_MODEL) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 
@@ -94,7 +96,7 @@ check-unit: $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 	@failed=; for program in $^; do echo "$$program"; $$program || failed="$$failed $$program"; done; \
 		test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
-check-python: all $(SIMULATED) $(MISHAP) $(TEAM_MODEL)
+check-python: all $(SIMULATED) $(MISHAP) $(TESTED_TEAM_MODEL)
 	GLISSADE=$(abspath $(EXE)) GLISSADE_SIMULATED=$(abspath $(SIMULATED)) \
 		GLISSADE_MISHAP=$(abspath $(MISHAP)) GLISSADE_SHARED=$(abspath $(SHARED)) \
 		GLISSADE_CLUSTER_PROGRAM=$(abspath $(CLUSTER_EXE)) GLISSADE_TEAM_MODEL=$(abspath $(TEAM_MODEL)) \
