@@ -20,14 +20,17 @@ INLINE unsigned earlier_continuation(const Searcher *searcher, const Frame *fram
     return searcher->ply > 0 ? frame[-1].continuation : pass_continuation(frame->board.side);
 }
 
+INLINE int16_t *continuation_counter(const Searcher *searcher, unsigned earlier, unsigned target) {
+    return searcher->histories->continuation + (earlier * PIECE_SQUARES + target);
+}
+
 INLINE int16_t *quiet_counter(const Searcher *searcher, const Frame *frame, Move move, int table) {
     unsigned situation = 4 * frame->board.side + 2 * has_square(frame->threats, move_from(move)) +
                          has_square(frame->threats, move_to(move));
     if (table == 0)
         return searcher->histories->quiet + (situation * MOVE_PATHS + move % MOVE_PATHS);
     unsigned earlier = table == 1 ? frame->continuation : earlier_continuation(searcher, frame);
-    return searcher->histories->continuation +
-           (earlier * PIECE_SQUARES + piece_square_of(&frame->board, move));
+    return continuation_counter(searcher, earlier, piece_square_of(&frame->board, move));
 }
 
 INLINE int16_t *capture_counter(const Searcher *searcher, const Frame *frame, Move move) {
@@ -45,12 +48,11 @@ INLINE int quiet_history(const Searcher *searcher, const Frame *frame, Move move
 // A lone lane would wait for these a move at a time; a warp asks for all its moves' at once.
 INLINE void prefetch_continuations(const Searcher *searcher, const Frame *frame) {
     const int squares_per_line = CACHE_LINE_BYTES / sizeof(int16_t);
-    const int16_t *table = searcher->histories->continuation;
     for (int type = PAWN; type <= KING; type++) {
         for (int square = 0; square < SQUARES; square += squares_per_line) {
             unsigned target = piece_square(frame->board.side, type, square);
-            prefetch(table + frame->continuation * PIECE_SQUARES + target);
-            prefetch(table + earlier_continuation(searcher, frame) * PIECE_SQUARES + target);
+            prefetch(continuation_counter(searcher, frame->continuation, target));
+            prefetch(continuation_counter(searcher, earlier_continuation(searcher, frame), target));
         }
     }
 }
