@@ -219,7 +219,7 @@ def test_searchmoves_clocks_nodes_and_pondering(three):
     assert three.search(KIWIPETE, "nodes 50000").principal.nodes >= 50000
     three.search(MATED, "depth 9")
     three.send(f"position fen {MIDDLEGAME}", "go ponder wtime 300 btime 300")
-    three.read_until("info depth 11 ")
+    three.read_until_depth(11)
     assert three.answer("ponderhit").move in legal_moves(chess.Board(MIDDLEGAME))
 
 
@@ -253,7 +253,7 @@ def test_a_killed_and_a_stopped_rank_are_survived():
     """They are all the neighbours of rank 0 and of rank 3, which must find another way."""
     with cluster("-n", 4) as engine:
         engine.send(f"position fen {MIDDLEGAME}", "go infinite")
-        engine.read_until("info depth 9 ")
+        engine.read_until_depth(9)
         os.kill(engine.ranks[1], signal.SIGKILL)
         os.kill(engine.ranks[2], signal.SIGSTOP)
         lines = await_silent_ranks(engine, {1, 2})

@@ -176,6 +176,12 @@ class Client:
                 return lines
             assert allow_bestmove or not lines[-1].startswith("bestmove"), "unexpected bestmove"
 
+    def read_until_depth(self, depth):
+        """Iterations that end close together are reported as one, so any depth may be left out."""
+        reached = 0
+        while reached < depth:
+            reached = Info.parse(self.read_until("info depth .* pv ")[-1]).depth
+
     def sync(self, *commands):
         """Sends the commands, and returns all that is printed before the `readyok` behind them."""
         self.send(*commands, "isready")
