@@ -13,8 +13,9 @@ typedef struct {
     bool begun;    // by a tag or a move: what comes before may be stray text
     bool numbered; // the last token was a move number with a dot
     bool in_moves, bad;
-    long words;          // that stood for moves of the main line
-    long stray_line;     // the first since the last game, or 0
+    long words;      // that stood for moves of the main line
+    long stray_line; // the first since the last game, or 0
+    long last_tag_line;
     long set_up_line;    // of the FEN or Variant tag
     uint64_t first_byte; // of the game
     int depth;           // of the variations; beyond the limit only in a bad game
@@ -151,13 +152,47 @@ static void begin_game(Parser *parser, const Token *token) {
     parser->game->line = parser->set_up_line = parser->reader->source->line;
 }
 
+static bool has_tag(const PgnGame *game, Word name) {
+    for (int i = 0; i < game->tag_count; i++)
+        if (word_is(name, game->text + game->tags[i].name))
+            return true;
+    return false;
+}
+
+// A game may be only tags. But a blank line may also stand among one game's, so those after it are
+// the next game's only if they repeat a name.
+static bool tags_ahead_repeat(const Parser *parser) {
+    const int most_looked_at = 32;
+    Source *source = parser->reader->source;
+    size_t ahead = 0;
+    for (int i = 0; i < most_looked_at; i++) {
+        Word name = pgn_next_tag_name(source, &ahead);
+        if (name.length == 0 || has_tag(parser->game, name))
+            return name.length > 0;
+    }
+    return false;
+}
+
+static bool tag_begins_next_game(const Parser *parser, Token *token) {
+    const PgnGame *game = parser->game;
+    Source *source = parser->reader->source;
+    if (parser->in_moves || game->tag_count == 0)
+        return parser->in_moves;
+    if (word_is(token->text, game->text + game->tags[0].name))
+        return true;
+    if (source->line <= parser->last_tag_line + 1)
+        return false;
+    bool repeats = tags_ahead_repeat(parser);
+    pgn_peek_token(source, token); // its words may have moved
+    return repeats;
+}
+
 // A game that has no result ends where the next one's tags or first move begin.
-static bool begins_next_game(const Parser *parser, const Token *token) {
+static bool begins_next_game(const Parser *parser, Token *token) {
     const PgnGame *game = parser->game;
     Source *source = parser->reader->source;
     if (token->kind == TOKEN_TAG)
-        return parser->in_moves ||
-               (game->tag_count > 0 && word_is(token->text, game->text + game->tags[0].name));
+        return tag_begins_next_game(parser, token);
     if (token->kind == TOKEN_FAULT)
         return parser->in_moves && pgn_is_meant_as_tag(source);
     // The rest of a bad game may be anything, so only tags end one that has tags.
@@ -166,6 +201,7 @@ static bool begins_next_game(const Parser *parser, const Token *token) {
 }
 
 static void take_tag(Parser *parser, const Token *token) {
+    parser->last_tag_line = parser->reader->source->line;
     if (word_is(token->text, "FEN") || word_is(token->text, "Variant"))
         parser->set_up_line = parser->reader->source->line;
     if (parser->game->tag_count == MAX_GAME_TAGS)

@@ -103,6 +103,16 @@ static bool ends_line(int byte) {
     return byte == '\n' || byte == SOURCE_END;
 }
 
+Word pgn_next_tag_name(Source *source, size_t *ahead) {
+    TagStart start;
+    if (!find_tag_start(source, *ahead, &start))
+        return (Word){0};
+    for (*ahead = start.value; *ahead < MAX_TAG_BYTES && !ends_line(source_peek(source, *ahead));)
+        ++*ahead;
+    ++*ahead;
+    return (Word){source_bytes(source) + start.name, (int)(start.name_end - start.name)};
+}
+
 bool pgn_is_meant_as_tag(Source *source) {
     static const char *const OPENING_QUOTES[] = {" \"", " '", " “", " ”", " „", " ‘"};
     if (source_peek(source, 0) != '[')
@@ -227,10 +237,10 @@ static bool ends_word(Source *source, size_t ahead) {
     return byte == SOURCE_END || is_one_of(byte, "{}()[];$!?*,") || space_at(source, ahead);
 }
 
-// Copies a word in plain spelling, and returns its length in the source.
-static size_t spell_word(Source *source, char *out) {
-    size_t at = 0;
-    while (at < MAX_WORD_BYTES - strlen("...") && (at == 0 || !ends_word(source, at))) {
+// Copies the word at `start` in plain spelling, and returns where it ends in the source.
+static size_t spell_word(Source *source, size_t start, char *out) {
+    size_t at = start;
+    while (at < MAX_WORD_BYTES - strlen("...") && (at == start || !ends_word(source, at))) {
         size_t i = isascii(source_peek(source, at)) ? COUNT(TYPESET) : 0;
         while (i < COUNT(TYPESET) && !source_has(source, at, TYPESET[i].typeset))
             i++;
@@ -243,6 +253,40 @@ static size_t spell_word(Source *source, char *out) {
     }
     *out = '\0';
     return at;
+}
+
+// A result may have spaces round its dash, as in "1 - 0".
+static void join_spaced_result(Source *source, Token *token) {
+    const int most_parts = 3;
+    char joined[MAX_WORD_BYTES + 1];
+    char *end = stpcpy(joined, token->spelling);
+    size_t at = token->length;
+    for (int part = 1; part < most_parts; part++) {
+        at = after_blanks(source, at, MAX_WORD_BYTES);
+        if (ends_word(source, at))
+            return;
+        at = spell_word(source, at, end);
+        end += strlen(end);
+        if (strpbrk(joined, "-:") && pgn_result_named((Word){joined, (int)(end - joined)})) {
+            stpcpy(token->spelling, joined);
+            token->length = at;
+            return;
+        }
+    }
+}
+
+// Older books write a pawn's promotion as "a8(Q)". After a piece's move, "(N)" is a novelty.
+static void join_bracketed_promotion(Source *source, Token *token) {
+    char *word = token->spelling;
+    size_t at = token->length, length = strlen(word);
+    if (!is_one_of(word[0], "abcdefgh") || !is_one_of(word[length - 1], "18") ||
+        source_peek(source, at) != '(' || !is_one_of(source_peek(source, at + 1), "QRBNqrbn") ||
+        source_peek(source, at + 2) != ')')
+        return;
+    word[length++] = (char)source_peek(source, at + 1);
+    word[length] = '\0';
+    at += strlen("(Q)");
+    token->length = ends_word(source, at) ? at : spell_word(source, at, word + length);
 }
 
 static int nag_of_sign(const char *text) {
@@ -266,7 +310,11 @@ static void split_sign(Token *token) {
 
 static void peek_word(Source *source, Token *token) {
     char *word = token->spelling;
-    token->length = spell_word(source, word);
+    token->length = spell_word(source, 0, word);
+    if (source_peek(source, token->length) == '(')
+        join_bracketed_promotion(source, token);
+    else if (is_one_of((unsigned char)word[0], "01½") && word[strlen(word) - 1] != '.')
+        join_spaced_result(source, token);
     token->text = (Word){word, (int)strlen(word)};
     size_t digits = strspn(word, "0123456789"), dots = strspn(word + digits, ".");
     if (pgn_result_named(token->text)) {

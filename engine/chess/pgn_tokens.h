@@ -34,6 +34,8 @@ void pgn_peek_token(Source *source, Token *token);
 
 // Whether `[Name "` stands `ahead` of the source's next byte, after any indentation.
 bool pgn_starts_tag(Source *source, size_t ahead);
+// The name of the tag that starts `ahead`, or an empty word. Moves `ahead` on to the next line.
+Word pgn_next_tag_name(Source *source, size_t *ahead);
 // Whether the next bytes are a bracket and then a quote of any kind: a tag, even if a faulty one.
 bool pgn_is_meant_as_tag(Source *source);
 // The usual spelling of a result, or null if the word is none.

@@ -7,6 +7,7 @@
 #include "tests/support/check.h"
 
 #define TAG "[Event \"e\"]\n"
+#define PROMOTING "[FEN \"4k3/P7/8/8/8/8/8/4K3 w - - 0 1\"]\n"
 #define NEXT_GAME "\n\n[Event \"next\"]\n\n1. d4 {fine} *\n"
 #define NEXT_REWRITTEN "[Event \"next\"]\n\n1. d4 {fine} *\n\n"
 
@@ -81,8 +82,28 @@ TEST(annotations_are_kept) {
         assert_gives(cases[i][0], cases[i][1]);
 }
 
+TEST(results_and_promotions_are_read_as_typed) {
+    const char *const cases[][2] = {
+        {TAG "1. e4 1 - 0", "1. e4 1-0"},
+        {TAG "1. e4 0 – 1 {time}", "1. e4 {time} 0-1"},
+        {TAG "1. e4 1/2 - 1/2\n" TAG "*", "1. e4 1/2-1/2\n\n" TAG},
+        {TAG "1. e4 ½ -½", "1. e4 1/2-1/2"},
+        {TAG "1. e4 0.5 - 0.5", "1. e4 1/2-1/2"},
+        {TAG "1. e4 1 : 0", "1. e4 1-0"},
+        {TAG "1 -- e5 1-0", "1. -- e5 1-0"},
+        {PROMOTING "1. a8(Q)+ Kd7 *", "1. a8=Q+ Kd7 *"},
+        {PROMOTING "1. a7-a8(n)!(1. a8(R)+-) *", "1. a8=N! (1. a8=R+ $18) *"},
+        {PROMOTING "1. Kd1(N) *", "1. Kd1 ($146) *"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        assert_gives(cases[i][0], cases[i][1]);
+}
+
 TEST(games_are_told_apart) {
     const char *const cases[][2] = {
+        {"[White \"a\"]\n\n" TAG "[White \"b\"]\n1. e4 *", "[White \"a\"]\n\n*\n\n" TAG},
+        {"[A \"1\"]\n[B \"1\"]\n\n[B \"2\"]\n1. e4 *", "*\n\n[B \"2\"]\n\n1. e4 *"},
+        {"[A \"1\"]\n[B \"1\"]\n[B \"2\"]\n1. e4 *", "[B \"1\"]\n[B \"2\"]\n\n1. e4 *"},
         {BYTE_ORDER_MARK TAG "1. e4 *" BYTE_ORDER_MARK TAG "1. d4", "e4 *\n\n" TAG "\n1. d4 *"},
         {"[A \"1\"] [Result \"0-1\"] 1. e4 [A \"2\"] 1. d4", "e4 0-1\n\n[A \"2\"]\n\n1. d4 *"},
         {TAG "\r[Site \"s\"]\r\r1. e4 *", TAG "[Site \"s\"]\n\n1. e4 *"},
@@ -176,6 +197,7 @@ TEST(utf16_is_refused_by_name) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(annotations_are_kept),
+        cmocka_unit_test(results_and_promotions_are_read_as_typed),
         cmocka_unit_test(games_are_told_apart),
         cmocka_unit_test(a_bad_game_names_its_cause_and_spares_the_next),
         cmocka_unit_test(limits_are_exact),
