@@ -150,6 +150,16 @@ def test_scores_hold_only_at_about_the_same_fifty_move_count(cache):
             assert words in recalled(engine.search(fen, "depth 3"))
 
 
+def test_deeper_analysis_at_a_distant_count_keeps_no_other_out(cache):
+    later = MIDDLEGAME.replace(" 1 9", " 30 29")
+    with engine_with(cache) as engine:
+        engine.search(later, "depth 6")
+        for fen, depth in ((later, 6), (later.replace(" 30 ", " 40 "), 6), (MIDDLEGAME, 10)):
+            engine.sync("ucinewgame")
+            answer = engine.search(fen, "depth 3")
+            assert re.fullmatch(rf"cache: resuming .* depth {depth}", recalled(answer))
+
+
 @pytest.mark.parametrize(
     "earlier", ["88 60", "0 60 moves c2b2 d5d6 b2c2 d6d5"], ids=["fifty moves", "repetition"]
 )

@@ -28,10 +28,10 @@ static uint8_t *put_position(uint8_t *out, const Board *board, int ply) {
     return put_number(out, (uint32_t)ply, 4);
 }
 
-uint64_t position_key(const Board *board) {
+uint64_t analysis_key(const Board *board, int band) {
     uint8_t bytes[POSITION_BYTES];
     put_position(bytes, board, 0);
-    return frozen_hash((Bytes){bytes, KEYED_BYTES}, 0);
+    return frozen_hash((Bytes){bytes, KEYED_BYTES}, (uint64_t)band);
 }
 
 // The FEN parser knows what a legal position is, and fills in who may capture en passant.
@@ -158,7 +158,7 @@ Parcel *pack_study(const Study *study) {
     if (!parcel)
         return NULL;
     Row *row = &parcel->row;
-    *row = (Row){.key = position_key(&study->board),
+    *row = (Row){.key = analysis_key(&study->board, count_band(study->board.halfmoves)),
                  .network = study->network,
                  .lines = study->line_count,
                  .depth = study->depth,

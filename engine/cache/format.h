@@ -55,8 +55,14 @@ Parcel *pack_study(const Study *study);
 Parcel *pack_game(const IndexedGame *game);
 Parcel *pack_row(StoreTable table, const Row *row);
 
-// The same with the colours reversed, and whatever the counters say.
-uint64_t position_key(const Board *board);
+// Scores do not hold at a distant fifty-move count, so each band of counts has its own rows.
+static inline int count_band(int halfmoves) {
+    const int counts_per_band = 11;
+    return halfmoves / counts_per_band;
+}
+
+// The same with the colours reversed, and whatever the board's own counter says.
+uint64_t analysis_key(const Board *board, int band);
 
 bool row_is_sealed(StoreTable table, const Row *row);
 

@@ -112,9 +112,12 @@ static bool consider_row(void *context, const Row *row) {
 
 int64_t find_study(Cache *cache, const Game *game, uint32_t network, int lines, HeldStudy *found) {
     Lookup lookup = {cache, &game->board, network, lines, found};
-    bool read = past_is_harmless(game) &&
-                cache_read(cache, ANALYSIS_HEADS_WITH_KEY, (int64_t)position_key(&game->board),
-                           consider_row, &lookup);
+    int count = game->board.halfmoves, last = count_band(count + MAX_COUNT_DIFFERENCE);
+    bool read = past_is_harmless(game);
+    for (int band = count_band(max_int(count - MAX_COUNT_DIFFERENCE, 0)); read && band <= last;
+         band++)
+        read = cache_read(cache, ANALYSIS_HEADS_WITH_KEY, (int64_t)analysis_key(&game->board, band),
+                          consider_row, &lookup);
     return read ? lookup.id : 0;
 }
 
