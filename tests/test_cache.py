@@ -352,6 +352,20 @@ def test_similar_gives_the_game_and_mirrors_its_move(cache):
     assert "r . b q k b n r" in text and "White won 0, 0 drawn, Black won 1" in text
 
 
+def test_a_stored_bound_is_shown_as_one(tmp_path):
+    with Client("--backend", "cpu") as engine:
+        for nodes in range(3000, 30000, 250):
+            cache = tmp_path / str(nodes)
+            engine.sync("ucinewgame", f"setoption name CacheFile value {cache}")
+            if bound := engine.search(MIDDLEGAME, f"nodes {nodes}").principal.bound:
+                break
+    assert similar(cache, MIDDLEGAME, 1)[0]["analysis"]["bound"] == bound
+    text = "".join(output_of("similar", "--cache", cache, "--fen", MIDDLEGAME))
+    assert f", {bound} bound " in text
+    [exported] = output_of("cache", "export", "--cache", cache)
+    assert chess.Board().set_epd(exported)["c1"] == f"{bound} bound"
+
+
 def test_similar_answers_each_position_of_a_file(cache):
     fens = [MIDDLEGAME, chess.STARTING_FEN]
     lines = output_of("similar", "-", "--cache", cache, "-k9", "--json", stdin="\n".join(fens))

@@ -74,7 +74,10 @@ static bool export_row(void *context, const Row *row) {
            study.ply / 2 + 1, report.is_mate ? mate : report.score, study.depth, study.nodes,
            san_of(&study.board, lines->moves[0]).text);
     print_san_line(&study.board, lines);
-    printf("; c0 \"network %08" PRIx32 "\";\n", study.network);
+    printf("; c0 \"network %08" PRIx32 "\";", study.network);
+    if (bound_name(report.bound))
+        printf(" c1 \"%s bound\";", bound_name(report.bound));
+    printf("\n");
     return !ferror(stdout);
 }
 

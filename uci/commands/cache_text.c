@@ -80,3 +80,7 @@ LineReport report_of(const Study *study, const WinModel *model) {
     describe_line(study->lines, &study->board, model, &report);
     return report;
 }
+
+const char *bound_name(int bound) {
+    return bound == BOUND_LOWER ? "lower" : bound == BOUND_UPPER ? "upper" : NULL;
+}

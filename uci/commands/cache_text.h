@@ -26,3 +26,5 @@ LineReport report_of(const Study *study, const WinModel *model);
 
 #define SCALE_FLAG(path)                                                                           \
     { "network", "FILE", "give scores on this network's scale", .text = &(path) }
+// Null for an exact score. A search that was stopped may have had only a bound.
+const char *bound_name(int bound);

@@ -55,6 +55,8 @@ static void print_json_analysis(const MatchPrinter *printer, const Study *study)
     printf(
         ",\"analysis\":{\"depth\":%d,\"nodes\":%" PRIu64 ",\"network\":\"%08" PRIx32 "\",\"%s\":%d",
         study->depth, study->nodes, study->network, report.is_mate ? "mate" : "cp", report.score);
+    if (bound_name(report.bound))
+        printf(",\"bound\":\"%s\"", bound_name(report.bound));
     print_json_move(printer, "bestmove", report.moves[0]);
     for (int i = 0; i < report.length; i++)
         printf("%s\"%s\"", i == 0 ? ",\"pv\":[" : ",",
@@ -102,6 +104,8 @@ static void print_game(const GameMoment *game) {
 static void print_analysis(const MatchPrinter *printer, const Study *study) {
     LineReport report = report_of(study, printer->model);
     printf("   analysis of depth %d, ", study->depth);
+    if (bound_name(report.bound))
+        printf("%s bound ", bound_name(report.bound));
     if (report.is_mate)
         printf("mate in %d:", report.score);
     else
