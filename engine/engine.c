@@ -357,6 +357,13 @@ void engine_wait(Engine *engine) {
     pool_wait(engine->crew.pool);
 }
 
+int engine_working_devices(const Engine *engine) {
+    int count = 0;
+    for (int i = 0; i < engine->crew.link_count; i++)
+        count += link_status(engine->crew.links[i]).state == LINK_READY;
+    return count;
+}
+
 uint32_t engine_network_checksum(const Engine *engine) {
     return engine->crew.network.checksum;
 }

@@ -66,6 +66,8 @@ bool engine_is_searching(Engine *engine);
 bool engine_wait_until(Engine *engine, Microseconds deadline);
 void engine_wait(Engine *engine);
 
+// How many cards have opened and not failed since. Without any, the CPU stands in.
+int engine_working_devices(const Engine *engine);
 uint32_t engine_network_checksum(const Engine *engine);
 
 typedef struct {

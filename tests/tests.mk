@@ -24,7 +24,7 @@ run:
 
 benchmark:
 	@$(SETUP) build
-	@$(MAKE) -s all
+	@$(MAKE) -s -j$$(nproc) all
 	@$(PYTHON) tools/benchmark.py $(abspath $(EXE)) -o $(BUILD)/benchmark $(BENCHMARK_FLAGS)
 	@$(SETUP) plot
 	@$(MAKE) -s $(BUILD)/benchmark/speedup.svg

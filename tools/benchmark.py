@@ -14,7 +14,7 @@ from statistics import geometric_mean
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 PERFT_DEPTHS = {"gpu": (9, 7), "cpu": (6, 5)}  # of the start position and of Kiwipete
-WARPS_PER_PROCESSOR = (2, 4, 8, 12)
+WARPS_PER_PROCESSOR = (2, 4, 8, 11)  # no more fit the shared memory of an H100 or H200
 PLOTTED_ITERATIONS = 11
 SHALLOWER_FOR_WARPS = 2  # plies; it keeps the whole run under five minutes
 
@@ -29,8 +29,17 @@ def run(*command: str | int | float) -> list[str]:
     return subprocess.check_output(list(map(str, command)), text=True).splitlines()
 
 
-def show(lines: Sequence[str]) -> None:
-    print(*(line for line in lines if not ITERATION.match(line)), sep="\n", flush=True)
+def run_and_show(*command: str | int | float) -> list[str]:
+    """Shows each figure as it comes, so that a run cut short has given those before."""
+    lines, words = [], list(map(str, command))
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        for line in process.stdout or ():
+            lines.append(line.rstrip("\n"))
+            if not ITERATION.match(line):
+                print(lines[-1], flush=True)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, words)
+    return lines
 
 
 def read_times(lines: Sequence[str]) -> dict[str, Times]:
@@ -95,7 +104,7 @@ def compare_one_thread(engine: str) -> None:
 def count_perft(engine: str, backend: str) -> None:
     print(f"Perft on the {backend.upper()}, start position and Kiwipete:")
     for depth, position in zip(PERFT_DEPTHS[backend], ((), ("--fen", KIWIPETE)), strict=True):
-        show(run(engine, "perft", "--backend", backend, "--depth", depth, *position))
+        run_and_show(engine, "perft", "--backend", backend, "--depth", depth, *position)
 
 
 def main() -> None:
@@ -103,17 +112,14 @@ def main() -> None:
     parser.add_argument("engine")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
     parser.add_argument("--seconds", default="5", help="one thread's time for each opening (5)")
-    parser.add_argument("--openings", default="12")
+    parser.add_argument("--openings", default="10")
     options = parser.parse_args()
     options.output.mkdir(parents=True, exist_ok=True)
 
-    devices = run(options.engine, "devices")
-    show(devices)
+    devices = run_and_show(options.engine, "devices")
     compare_one_thread(options.engine)
     flags = ("--seconds", options.seconds, "--openings", options.openings, "--every-depth")
-    lines = run(options.engine, "speedtest", *flags)
-    show(lines)
-    contenders = read_times(lines)
+    contenders = read_times(run_and_show(options.engine, "speedtest", *flags))
     curves: dict[str, object] = {"devices": devices, "by_time": against_time(contenders)}
     saved = options.output / "speedup.json"
     saved.write_text(json.dumps(curves) + "\n")  # so that a run cut short keeps these

@@ -49,6 +49,7 @@ static void break_working_device(Client *client, int backend, Fault fault) {
     choose_fresh_device(client, backend, FAULT_NONE);
     engine_prepare(client->engine);
     assert_only_notice(client, "simulated card");
+    assert_int_equal(engine_working_devices(client->engine), 1);
     client->notice_count = 0;
     simulate_fault(fault);
 }
@@ -66,6 +67,7 @@ static void check_fault_in_search(Client *client, Fault fault, const char *notic
     for (int i = 0; i < COUNT_OF(DEVICE_BACKENDS); i++) {
         break_working_device(client, DEVICE_BACKENDS[i], fault);
         search_until_noticed(client);
+        assert_int_equal(engine_working_devices(client->engine), fault == FAULT_SHARED_CARD);
         assert_later_searches_work(client);
         assert_only_notice(client, notice);
     }

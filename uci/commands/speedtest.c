@@ -160,12 +160,15 @@ static bool time_contender(const Speedtest *test, Contender contender, int *dept
         nodes += (double)watch.nodes;
         total += taken;
     }
+    bool cpu_stood_in = contender.backend != BACKEND_CPU && engine_working_devices(engine) == 0;
+    engine_destroy(engine);
+    if (cpu_stood_in)
+        return fail(problem, "the GPU has failed, so there is no figure for %s", contender.name);
     printf("  %-6s %4d CPU threads %8.3f s %6.2f times sooner %8.2f M nodes/s\n", contender.name,
            contender.backend == BACKEND_GPU ? 0 : contender.threads,
            exp(log_sum / (double)test->openings), exp(log_ratio / (double)test->openings),
            nodes / total / 1e6);
     fflush(stdout);
-    engine_destroy(engine);
     return true;
 }
 
