@@ -21,10 +21,11 @@ INLINE uint64_t work_key(const Frame *frame, Move move) {
 }
 
 // Tells the team that the move in hand has failed low. The table would tell them too, but only one
-// move at a time, and only if they reduced the move no less.
+// move at a time, and only if they reduced the move no less. Like the table, it leaves out what
+// holds only for the path that this searcher came by.
 INLINE void publish_refutation(const Searcher *searcher, const Frame *frame, int score) {
     uint64_t key = work_key(frame, current_move(frame));
-    if (!is_first_lane() || is_decisive(score))
+    if (!is_first_lane() || is_decisive(score) || frame[1].drawn || nears_fifty_moves(frame + 1))
         return;
     post_notice(searcher->bulletin, key, score);
     if (ON_HOST && searcher->rules.stripes)

@@ -186,7 +186,7 @@ INLINE int step_pick(const Searcher *searcher, Frame *frame) {
         skip_later_quiets(searcher, frame);
     // With a move unsearched, the node must not be taken for lost.
     if (frame->phase == PHASE_MAIN || frame->phase == PHASE_VERIFY_PASS)
-        frame->best = (int16_t)max_int(frame->best, -SCORE_DECISIVE + 1);
+        frame->best = (int16_t)max_int(frame->best, SCORE_NOT_LOST);
     return STEP_PICK;
 }
 

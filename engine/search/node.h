@@ -196,7 +196,10 @@ INLINE bool rules_settle(Searcher *searcher, Frame *frame) {
     searcher->result = 0;
     if (searcher->ply == 0)
         return false;
-    if (is_draw(searcher, frame))
+    bool drawn = is_draw(searcher, frame);
+    if (in_team(searcher))
+        frame->drawn = drawn;
+    if (drawn)
         return true;
     // No line from here can beat a mate that is already in hand.
     int earliest_mate = SCORE_MATE - searcher->ply - 1,

@@ -85,6 +85,11 @@ INLINE int step_end_loop(Searcher *searcher, Frame *frame) {
     case PHASE_VERIFY_PASS: return cut ? cut_off_with(frame, frame->best) : STEP_NEXT_PHASE;
     case PHASE_PROBCUT: return cut ? STEP_STORE : STEP_NEXT_PHASE;
     case PHASE_SINGULAR: return end_singular_test(searcher, frame);
-    default: return STEP_STORE;
+    default: break;
     }
+    // In a team, moves are pruned before the first has turned out to lose. All that is known of
+    // them is that they do not raise alpha.
+    if (in_team(searcher) && frame->best == SCORE_NOT_LOST)
+        frame->best = frame->alpha;
+    return STEP_STORE;
 }

@@ -102,6 +102,7 @@ typedef struct __attribute__((aligned(16))) {
     uint8_t double_extensions;
     bool principal, was_principal, expects_cut, improving;
     bool searched_any, spread, has_accumulator;
+    bool drawn; // by rule; kept only in a team
 } Frame;
 
 typedef struct Searcher Searcher;
@@ -192,6 +193,11 @@ INLINE bool in_check(const Frame *frame) {
 }
 INLINE bool lists_quiet_moves(const Frame *frame) {
     return frame->phase != PHASE_QUIESCENCE || in_check(frame);
+}
+// A score found by another path may not hold once the fifty-move rule is near.
+INLINE bool nears_fifty_moves(const Frame *frame) {
+    const int first_unsafe_halfmove = 90;
+    return frame->board.halfmoves >= first_unsafe_halfmove;
 }
 INLINE Move current_move(const Frame *frame) {
     return (Move)frame->current;

@@ -115,12 +115,9 @@ INLINE void leave_moves(const Searcher *searcher, int first, int count) {
     lanes_sync();
 }
 
-// A table score may not hold once the fifty-move rule is near.
 INLINE bool entry_cuts(const Frame *frame, Entry entry, int score) {
-    const int last_safe_halfmove = 90;
     return entry.depth >= frame->node_depth &&
-           bound_settles(entry.bound, score, frame->node_beta) &&
-           frame->board.halfmoves < last_safe_halfmove;
+           bound_settles(entry.bound, score, frame->node_beta) && !nears_fifty_moves(frame);
 }
 
 // The lanes probe the table for all ancestors at once. If another searcher has settled one, this

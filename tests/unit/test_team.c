@@ -1,0 +1,115 @@
+// What the searchers of a team tell each other. They take turns on one thread.
+#include "engine/search/courier.h"
+#include "engine/search/moves.h"
+#include "engine/search/worker.h"
+#include "tests/support/check.h"
+#include "tests/support/games.h"
+#include "tests/support/networks.h"
+
+enum { SEARCHERS = 32, BUCKETS = 1 << 15, NODES_PER_TURN = 2 };
+
+static struct {
+    Team team;
+    Mailbox mailbox;
+    Histories histories;
+    WordPair entries[BUCKETS * BUCKET_ENTRIES];
+    PlyData plies[SEARCHERS][MAX_PLY];
+    Searcher searchers[SEARCHERS];
+} card;
+
+static const Table TABLE = {.entries = card.entries, .buckets = BUCKETS};
+
+static void start_team(const Game *game, int depth) {
+    memset(&card, 0, sizeof card);
+    for (int id = 0; id < SEARCHERS; id++) {
+        card.searchers[id] = (Searcher){.network = built_in_network_weights(),
+                                        .table = TABLE,
+                                        .histories = &card.histories,
+                                        .plies = card.plies[id],
+                                        .root = &card.team.root,
+                                        .bulletin = card.team.bulletin,
+                                        .busy = card.team.busy,
+                                        .rules = LARGE_TEAM_RULES,
+                                        .export_depth = NO_EXPORT,
+                                        .id = id,
+                                        .ply_limit = MAX_PLY - 1};
+        searcher_start(&card.searchers[id]);
+    }
+    solo_start(card.searchers, game, depth, 1);
+    card.team.entries_in = RING_START;
+    team_start(&card.team);
+}
+
+// Returns false once the job is done.
+static bool take_turns(void) {
+    bool working = false;
+    for (Searcher *searcher = card.searchers; searcher < card.searchers + SEARCHERS; searcher++)
+        working |= fastest_cpu_code()->advance(searcher, searcher->nodes + NODES_PER_TURN);
+    return working;
+}
+
+static void search_as_team(const Game *game, int depth) {
+    start_team(game, depth);
+    while (take_turns()) {
+    }
+}
+
+static bool is_published_as_refuted(const Game *game, const char *move, int deepest) {
+    Frame root = {.key = board_key(&game->board)};
+    for (root.depth = 1; root.depth <= deepest; root.depth++)
+        if (read_notice(card.team.bulletin, work_key(&root, move_named(&game->board, move))) !=
+            NO_NOTICE)
+            return true;
+    return false;
+}
+
+// Another searcher may come to the same position by a path on which the move is no draw.
+TEST(a_draw_that_depends_on_the_path_is_not_published) {
+    const int depth = 5;
+    Game game = game_from("4k3/pp6/8/8/8/8/PPP5/R3K3 b - - 0 1");
+    play_moves(&game, "e8e7 e1e2 e7e8 e2e1 e8e7 e1e2 e7e8");
+    search_as_team(&game, depth);
+    assert_true(is_published_as_refuted(&game, "a1b1", depth) ||
+                is_published_as_refuted(&game, "a1c1", depth));
+    assert_false(is_published_as_refuted(&game, "e2e1", depth));
+
+    for (int halfmoves = 90; halfmoves < FIFTY_MOVE_PLIES; halfmoves++) {
+        game = game_from("4k3/pp6/8/8/8/8/PPP5/R3K3 w - - 0 1");
+        game.board.halfmoves = (uint16_t)halfmoves;
+        search_as_team(&game, depth);
+        assert_false(is_published_as_refuted(&game, "e1e2", depth));
+    }
+}
+
+// Searchers prune later moves before the first has its score, which may turn out to be a mate.
+TEST(pruned_moves_are_not_taken_for_nearly_lost) {
+    const int alpha = 50, mated = -SCORE_MATE + 3;
+    Game game = game_from(START_FEN);
+    start_team(&game, 1);
+    Searcher *searcher = card.searchers;
+    Frame *frame = &searcher->frames[searcher->ply = 1];
+    set_position(searcher, frame, &game.board);
+    frame->node_depth = 2;
+    frame->move_count = -1;
+    frame->eval = -SCORE_MAX_EVAL; // so that all quiet moves but the first are futile
+    begin_loop(frame, PHASE_MAIN, frame->node_depth, alpha, alpha + 1);
+    assert_int_equal(step_generate(searcher, frame), STEP_PICK);
+
+    Move first = (Move)ply_data(searcher)->moves[MAX_SHARED_MOVES];
+    card.team.busy[busy_index(work_key(frame, first))] = SEARCHERS;
+    assert_int_equal(step_pick(searcher, frame), STEP_PICK);
+    assert_int_equal(step_pick(searcher, frame), STEP_PLAY);
+    assert_int_equal(current_move(frame), first);
+    take_score(searcher, frame, mated);
+    assert_int_equal(step_pick(searcher, frame), STEP_END_LOOP);
+    assert_int_equal(step_end_loop(searcher, frame), STEP_STORE);
+    assert_int_equal(frame->best, alpha);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_draw_that_depends_on_the_path_is_not_published),
+        cmocka_unit_test(pruned_moves_are_not_taken_for_nearly_lost),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
