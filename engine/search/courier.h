@@ -12,12 +12,23 @@ typedef struct {
     Line lines[MAX_LINES];
 } Progress;
 
+// The deepest iteration that any thread or device has finished, as one word; 0 if there is none.
+typedef union {
+    struct {
+        Move move;
+        int16_t score;
+        uint32_t depth;
+    };
+    uint64_t word;
+} Milestone;
+
 // Host memory that a device can reach. Every word has one writer.
 typedef struct {
     WordPair to_device[RING_SLOTS], to_host[RING_SLOTS];
 
-    uint32_t stop;  // host: end the launch now
-    uint32_t taken; // host: the number of the last progress that it has copied
+    uint64_t milestone; // host
+    uint32_t stop;      // host: end the launch now
+    uint32_t taken;     // host: the number of the last progress that it has copied
 
     uint32_t posted; // device: the number of `progress`, which it leaves alone until that is taken
     uint32_t fullness;               // device: of its table
@@ -102,6 +113,31 @@ INLINE int import_entries(Team *team, const Mailbox *mailbox, const Table *table
     return (int)count;
 }
 
+// A team keeps a mate of its own, however deep the others are.
+INLINE bool lags_behind(const Root *root, Milestone milestone) {
+    return shared_load32(&root->depth) < milestone.depth &&
+           !is_decisive(shared_load16(&root->slots[0].line.score));
+}
+
+// A CPU thread is many times as fast as a warp, and so often ends an iteration first. The team then
+// goes on from that result, instead of finding it again. On one lane.
+INLINE void catch_up(Root *root, Milestone milestone) {
+    if (!lags_behind(root, milestone) || !try_lock(&root->lock))
+        return;
+    if (lags_behind(root, milestone)) {
+        Slot *slot = root->slots;
+        slot->line.moves[0] = milestone.move;
+        slot->line.length = 1;
+        slot->line.score = milestone.score;
+        slot->line.depth = slot->line.selective_depth = (uint8_t)milestone.depth;
+        slot->line.bound = BOUND_EXACT;
+        shared_store32(&slot->finished, milestone.depth);
+        open_windows(&root->job, slot);
+        shared_store32(&root->depth, milestone.depth);
+    }
+    unlock(&root->lock);
+}
+
 // One round of the courier's errands. Returns false when the host has asked the team to stop.
 INLINE bool courier_round(Team *team, Mailbox *mailbox, const Table *table) {
     const int max_entries = 256;
@@ -110,6 +146,9 @@ INLINE bool courier_round(Team *team, Mailbox *mailbox, const Table *table) {
     post_progress(team, mailbox, table);
     bool stop = lanes_first(shared_load32(&mailbox->stop));
     if (is_first_lane()) {
+        Milestone milestone;
+        milestone.word = shared_load64(&mailbox->milestone);
+        catch_up(&team->root, milestone);
         shared_store64(&mailbox->nodes, shared_load64(&team->nodes));
         shared_store32(&mailbox->root_move, shared_load32(&team->root_move));
         shared_store32(&team->stop, stop);

@@ -137,6 +137,7 @@ static void exchange_with_device(Link *link) {
         return;
     }
     export_to_device(link);
+    shared_store64(&mailbox->milestone, shared_load64(link->search.milestone));
     import_from_device(link);
 }
 
@@ -194,7 +195,8 @@ static void run_search(Link *link) {
     bool forget = link->forget;
     link->forget = false;
     link->job = *link->search.job;
-    mailbox->nodes = mailbox->preempted_microseconds = 0; // the device is at rest
+    // The device is at rest.
+    mailbox->nodes = mailbox->preempted_microseconds = mailbox->milestone = 0;
     mailbox->stop = mailbox->fullness = mailbox->root_move = 0;
     mailbox->taken = mailbox->posted;
     restart_watch(link);

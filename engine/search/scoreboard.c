@@ -20,6 +20,7 @@ void scoreboard_start(Scoreboard *scoreboard, const Job *job) {
     scoreboard->source = NO_SOURCE;
     scoreboard->deepest = scoreboard->best.depth = 0;
     scoreboard->changes = 0;
+    shared_store64(&scoreboard->milestone, 0);
     scoreboard->best.line_count = job->line_count;
     for (int i = 0; i < job->line_count; i++)
         scoreboard->best.lines[i] = (Line){.moves = {job->moves[i]}, .length = 1};
@@ -53,6 +54,16 @@ static bool is_better(const Progress *offer, const Progress *held) {
            (offered->depth == standing->depth && offered->score > standing->score);
 }
 
+// Several lines do not fit in a word, and a proof needs its whole line.
+static void note_milestone(Scoreboard *scoreboard, const Progress *progress) {
+    const Line *line = progress->lines;
+    if (progress->line_count > 1 || line->depth != progress->depth || line->bound != BOUND_EXACT ||
+        is_decisive(line->score))
+        return;
+    Milestone milestone = {{line->moves[0], line->score, line->depth}};
+    shared_store64(&scoreboard->milestone, milestone.word);
+}
+
 void scoreboard_offer(Scoreboard *scoreboard, const Progress *progress, int source) {
     scoreboard->deepest = max_int(scoreboard->deepest, progress->depth);
     if (scoreboard->source != NO_SOURCE && source != scoreboard->source &&
@@ -62,4 +73,5 @@ void scoreboard_offer(Scoreboard *scoreboard, const Progress *progress, int sour
     sort_lines(scoreboard->best.lines, progress->line_count);
     scoreboard->source = source;
     scoreboard->changes++;
+    note_milestone(scoreboard, progress);
 }

@@ -8,6 +8,7 @@ typedef struct {
     int source;    // who offered it
     int deepest;   // the deepest iteration that anyone has finished
     unsigned changes;
+    uint64_t milestone; // atomic, so that it can be read with no lock
 } Scoreboard;
 
 // Starts with a line of no depth for each of the job's first moves, so that there is always a move.

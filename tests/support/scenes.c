@@ -172,8 +172,10 @@ static void run_errands(Stage *stage) {
     Mailbox *mailbox = &stage->shared.mailbox;
     Table table = stage_table(stage, 0);
     lanes_sync();
-    if (is_first_lane())
+    if (is_first_lane()) {
         mailbox->taken = mailbox->posted;
+        mailbox->milestone = stage->script.milestone.word;
+    }
     courier_round(&stage->shared.team, mailbox, &table);
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     uint64_t nodes;
     unsigned until_seen; // a lone search ends soon after it has passed through all of these
     bool match;
+    Milestone milestone; // that a team hears of
 } Script;
 
 typedef struct {

@@ -208,7 +208,9 @@ static bool run_team(Device *device) {
     Team *team = &device->team;
     uint32_t entries_in = team->entries_in, entries_out = team->entries_out;
     run_searchers(device);
+    uint32_t depth = team->root.depth;
     bool wanted = courier_round(team, &device->mailbox, &device->table);
+    shared_add32(&census.iterations_skipped, team->root.depth - depth);
     spoil_mailbox(&device->mailbox);
     shared_add32(&census.entries_in, team->entries_in - entries_in);
     shared_add32(&census.entries_out, team->entries_out - entries_out);

@@ -32,7 +32,8 @@ typedef struct {
     uint32_t finished_jobs; // that every searcher took to the depth limit
     uint32_t busy_leaks;    // counters not at zero after such a job
     uint32_t entries_in, entries_out;
-    uint32_t misuses; // calls that DeviceDriver's rules forbid
+    uint32_t iterations_skipped; // because another searcher had finished them
+    uint32_t misuses;            // calls that DeviceDriver's rules forbid
 } DeviceCensus;
 
 // A driver has no context, so the fault and the census belong to the process.

@@ -90,6 +90,15 @@ TEST(the_hosts_entries_reach_the_device) {
     assert_int_equal(client->notice_count, 1);
 }
 
+// The host's table remembers the first search, so it is soon far ahead in the second.
+TEST(a_device_skips_the_iterations_that_the_host_has_finished) {
+    Client *client = prepared(state, BACKEND_CPU, "0");
+    client_search(client, START_FEN, to_depth(2 * DEPTH));
+    prepared(state, BACKEND_HYBRID, "0");
+    search_until_rise(client, START_FEN, MAX_DEPTH, &device_census()->iterations_skipped, 1);
+    assert_int_equal(client->notice_count, 1);
+}
+
 // What the device has found spares the host work in a later search of its own.
 TEST(the_devices_entries_reach_the_host) {
     const int depth = 10;
@@ -156,6 +165,7 @@ int main(void) {
         CLIENT_TEST(lines_are_searched_side_by_side),
         CLIENT_TEST(only_the_given_moves_are_searched),
         CLIENT_TEST(the_hosts_entries_reach_the_device),
+        CLIENT_TEST(a_device_skips_the_iterations_that_the_host_has_finished),
         CLIENT_TEST(the_devices_entries_reach_the_host),
         CLIENT_TEST(two_devices_pass_entries_to_each_other),
         CLIENT_TEST(all_cards_can_be_asked_for_and_a_missing_one_spoils_nothing),

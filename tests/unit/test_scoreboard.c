@@ -72,6 +72,27 @@ TEST(lines_come_out_best_first) {
     assert_int_equal(board.best.lines[2].moves[0], FIRST);
 }
 
+static Milestone milestone(void) {
+    return (Milestone){.word = board.milestone};
+}
+
+TEST(the_milestone_is_the_best_whole_iteration_of_one_open_line) {
+    start(1);
+    offer(HOST, SECOND, 5, -10);
+    offer(DEVICE, FIRST, 4, 20);
+    scoreboard_offer(&board, &(Progress){5, 1, {line_of(THIRD, 6, 90, BOUND_LOWER)}}, HOST);
+    scoreboard_offer(&board, &(Progress){5, 1, {line_of(THIRD, 6, 95, BOUND_EXACT)}}, HOST);
+    offer(HOST, THIRD, 6, SCORE_MATE - 9);
+    assert_int_equal(milestone().move, SECOND);
+    assert_int_equal(milestone().score, -10);
+    assert_int_equal(milestone().depth, 5);
+
+    start(2);
+    Progress two = {4, 2, {line_of(FIRST, 4, 5, BOUND_EXACT), line_of(THIRD, 4, 0, BOUND_EXACT)}};
+    scoreboard_offer(&board, &two, HOST);
+    assert_int_equal(milestone().depth, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(there_is_a_move_before_any_result),
@@ -79,6 +100,7 @@ int main(void) {
         cmocka_unit_test(a_searcher_may_correct_itself),
         cmocka_unit_test(a_proof_outweighs_depth_and_a_shorter_mate_a_longer),
         cmocka_unit_test(lines_come_out_best_first),
+        cmocka_unit_test(the_milestone_is_the_best_whole_iteration_of_one_open_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,10 +106,48 @@ TEST(pruned_moves_are_not_taken_for_nearly_lost) {
     assert_int_equal(frame->best, alpha);
 }
 
+static void tell_team(Move move, int score, int depth) {
+    card.mailbox.milestone = (Milestone){{move, (int16_t)score, (uint32_t)depth}}.word;
+    courier_round(&card.team, &card.mailbox, &TABLE);
+}
+
+// Whenever the news comes, and however wrong it is.
+TEST(a_team_goes_on_from_a_deeper_result_of_the_host) {
+    const int told_depth = 5, told_score = -400;
+    const Root *root = &card.team.root;
+    Game game = game_from("4k3/pp6/8/3q4/4P3/8/PP6/4K3 w - - 0 1");
+    Move told = move_named(&game.board, "a2a3");
+    for (int turns = 0; turns < 10; turns++) {
+        start_team(&game, told_depth + 2);
+        for (int turn = 0; turn < turns && root->depth == 0; turn++)
+            take_turns();
+        tell_team(told, told_score, told_depth);
+        tell_team(told + 1, 0, told_depth);
+        assert_int_equal(root->depth, told_depth);
+        assert_int_equal(root->slots[0].line.moves[0], told);
+        assert_int_equal(root->slots[0].line.score, told_score);
+        while (take_turns()) {
+        }
+        assert_int_equal(root->depth, told_depth + 2);
+        assert_int_equal(root->slots[0].line.moves[0], move_named(&game.board, "e4d5"));
+        for (int i = 0; i < COUNT_OF(card.team.busy); i++)
+            assert_int_equal(card.team.busy[i], 0);
+    }
+}
+
+TEST(a_team_keeps_its_mate_against_a_deeper_result) {
+    Game game = game_from(MATE_IN_TWO_FEN);
+    search_as_team(&game, 6);
+    tell_team(move_named(&game.board, "g1h1"), 900, 20);
+    assert_int_equal(card.team.root.slots[0].line.score, SCORE_MATE - 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_draw_that_depends_on_the_path_is_not_published),
         cmocka_unit_test(pruned_moves_are_not_taken_for_nearly_lost),
+        cmocka_unit_test(a_team_goes_on_from_a_deeper_result_of_the_host),
+        cmocka_unit_test(a_team_keeps_its_mate_against_a_deeper_result),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

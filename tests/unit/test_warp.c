@@ -166,6 +166,15 @@ TEST(a_team_and_its_courier_agree) {
     assert_true(expected.shared.team.entries_out > RING_START);
 }
 
+TEST(a_team_that_catches_up_agrees) {
+    Game game = game_from(KIWIPETE_FEN);
+    Milestone milestone = {{move_named(&game.board, "a2a3"), 77, MAX_DEPTH}};
+    assert_warp_equals_one_lane(
+        SCENE_TEAM,
+        &(Script){.games = &game, .depth = MAX_DEPTH, .lines = 1, .milestone = milestone});
+    assert_int_equal(expected.shared.team.root.slots[0].line.score, milestone.score);
+}
+
 TEST(a_team_agrees_on_more_lines_than_lanes) {
     assert_team_agrees("4k3/8/8/8/3Q4/8/PP6/R3K3 w Q - 0 1", 3, WARP_LANES + 2);
 }
@@ -181,6 +190,7 @@ int main(void) {
         cmocka_unit_test(a_selfplay_game_agrees),
         cmocka_unit_test(a_match_game_agrees),
         cmocka_unit_test(a_team_and_its_courier_agree),
+        cmocka_unit_test(a_team_that_catches_up_agrees),
         cmocka_unit_test(a_team_agrees_on_more_lines_than_lanes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
