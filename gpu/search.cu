@@ -46,7 +46,7 @@ static __global__ void begin_kernel(TeamMemory memory) {
     searcher->rules = memory.shape.rules;
     searcher->outbox.slots = memory.mailbox->to_host;
     searcher->outbox.written = &memory.team->entries_out;
-    searcher->export_depth = memory.shape.exchange_depth;
+    searcher->export_depth = (int)shared_load32(&memory.mailbox->wanted_depth);
     searcher->id = id;
     searcher->ply_limit = TEAM_PLY_LIMIT;
     searcher_start(searcher);

@@ -26,9 +26,10 @@ typedef union {
 typedef struct {
     WordPair to_device[RING_SLOTS], to_host[RING_SLOTS];
 
-    uint64_t milestone; // host
-    uint32_t stop;      // host: end the launch now
-    uint32_t taken;     // host: the number of the last progress that it has copied
+    uint64_t milestone;    // host
+    uint32_t wanted_depth; // host: of the entries that the device sends; fixed during a search
+    uint32_t stop;         // host: end the launch now
+    uint32_t taken;        // host: the number of the last progress that it has copied
 
     uint32_t posted; // device: the number of `progress`, which it leaves alone until that is taken
     uint32_t fullness;               // device: of its table

@@ -5,6 +5,8 @@
 
 enum { MIN_TEAM_WARPS = 2, MAX_TEAM_WARPS = 12 }; // on each of a device's processors
 enum { ALL_WARPS = 10000 };                       // more than any team has
+// A host that searches also takes entries this much shallower than the exchange depth.
+enum { SHALLOW_PLIES = 2 };
 
 typedef struct {
     int warps_per_processor;

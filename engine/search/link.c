@@ -59,6 +59,7 @@ static void restart_watch(Link *link) {
 // Asks for a chunk's buckets before using any, since each is a cache miss.
 static void import_from_device(Link *link) {
     WordPair chunk[IMPORT_CHUNK];
+    int deep = link->config.shape.exchange_depth;
     for (int total = 0, count = IMPORT_CHUNK;
          count == IMPORT_CHUNK && total < MAX_ENTRIES_PER_EXCHANGE; total += count) {
         for (count = 0; count < IMPORT_CHUNK &&
@@ -66,10 +67,10 @@ static void import_from_device(Link *link) {
              link->from_device++)
             prefetch(table_bucket(&link->search.table, sealed_key(chunk[count++])));
         for (int i = 0; i < count; i++) {
-            table_import(&link->search.table, chunk[i]);
-            if (link->search.relay)
-                ring_write(link->search.traffic, sealed_key(chunk[i]),
-                           unpack_entry(chunk[i].second));
+            Entry entry = unpack_entry(chunk[i].second);
+            table_import_sparing(&link->search.table, chunk[i], deep);
+            if (link->search.relay && entry.depth >= deep)
+                ring_write(link->search.traffic, sealed_key(chunk[i]), entry);
         }
     }
 }
@@ -199,6 +200,8 @@ static void run_search(Link *link) {
     mailbox->nodes = mailbox->preempted_microseconds = mailbox->milestone = 0;
     mailbox->stop = mailbox->fullness = mailbox->root_move = 0;
     mailbox->taken = mailbox->posted;
+    mailbox->wanted_depth = (uint32_t)max_int(
+        link->config.shape.exchange_depth - (link->search.host_searches ? SHALLOW_PLIES : 0), 1);
     restart_watch(link);
     monitor_leave(&link->monitor);
 

@@ -14,6 +14,7 @@ typedef struct {
     RingWriter traffic; // entries on their way to all devices
     uint32_t read_from; // the first of them that is wanted
     bool relay;         // pass this device's entries on to the others
+    bool host_searches; // so it has a use for shallow entries
     const uint64_t *milestone;
     void (*offer)(void *context, const Progress *progress, int source);
     void *context;

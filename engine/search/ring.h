@@ -49,3 +49,12 @@ INLINE void table_import(const Table *table, WordPair sealed) {
     if (entry.depth >= ours.depth && !ours_is_proof && !is_refutation(entry))
         table_store(table, sealed_key(sealed), entry);
 }
+
+// A device finds shallow entries much faster than the host can use them, so in a long search they
+// would crowd the host's own out. Below `deep`, they take only room that this search has not used.
+INLINE void table_import_sparing(const Table *table, WordPair sealed, int deep) {
+    Probe probe = table_probe(table, sealed_key(sealed));
+    bool in_use = probe.content.second != 0 && sealed_age(probe.content) == table->age;
+    if (unpack_entry(sealed.second).depth >= deep || probe.found || !in_use)
+        table_import(table, sealed);
+}

@@ -27,7 +27,6 @@ struct Session {
     Job job;
     RootRanking ranking;
     bool ranked, near_tablebases;
-    bool host_searches; // the first thread, even beside working devices
 
     // The conductor's own.
     Clock clock;
@@ -284,7 +283,8 @@ static bool goal_is_reached(const Session *session) {
 // The CPU stands in for devices that have failed, or that have been silent for a good part of the
 // time there is. It also finds the first move, so that there is one whatever happens.
 static bool host_must_search(Session *session, Microseconds now) {
-    if (session->host_searches || !has_result(session) || !session->shift.devices_are_called)
+    if (session->shift.plan.host_searches || !has_result(session) ||
+        !session->shift.devices_are_called)
         return true;
     DeviceSummary devices = shift_devices(&session->shift);
     if (!devices.any_alive) {
@@ -466,13 +466,13 @@ static void plan_shift(Session *session) {
                       .node_limit = session->limits.nodes};
     if (session->ranked && session->ranking.by_distance)
         plan.tablebase.max_pieces = 0;
-    shift_start(&session->shift, &plan);
-    session->shift.tablebase_hits = session->ranked ? (uint64_t)session->ranking.count : 0;
     int pieces = plan.tablebase.max_pieces;
     session->near_tablebases =
         pieces > 0 && piece_count(&session->job.game.board) <= pieces + TABLEBASE_REACH;
-    session->host_searches =
+    plan.host_searches =
         !options->devices_alone || plan.link_count == 0 || session->near_tablebases;
+    shift_start(&session->shift, &plan);
+    session->shift.tablebase_hits = session->ranked ? (uint64_t)session->ranking.count : 0;
 }
 
 static void start_clock(Session *session, Microseconds from) {

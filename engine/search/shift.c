@@ -160,6 +160,7 @@ void shift_call_devices(Shift *shift) {
                                           .traffic = traffic_of(crew),
                                           .read_from = shift->devices_read_from,
                                           .relay = plan->link_count > 1 || plan->allies,
+                                          .host_searches = plan->host_searches,
                                           .milestone = &shift->scoreboard.milestone,
                                           .offer = offer_from_device,
                                           .context = shift,

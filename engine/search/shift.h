@@ -33,6 +33,7 @@ typedef struct {
     TablebaseProbe tablebase;
     const Allies *allies; // null when alone
     int link_count;       // devices in use
+    bool host_searches;   // the first thread, even beside working devices
     int exchange_depth;
     uint64_t node_limit;
 } ShiftPlan;

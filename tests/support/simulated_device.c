@@ -127,7 +127,7 @@ static void start_searcher(Device *device, int id) {
     searcher->bulletin = device->team.bulletin;
     searcher->rules = device->shape.rules;
     searcher->outbox = (RingWriter){device->mailbox.to_host, &device->team.entries_out};
-    searcher->export_depth = device->shape.exchange_depth;
+    searcher->export_depth = (int)device->mailbox.wanted_depth;
     searcher->id = id;
     searcher->ply_limit = MAX_PLY - 1;
     searcher_start(searcher);
@@ -151,6 +151,7 @@ static bool begin_search(void *handle, const Job *job, bool forget, Problem *pro
         start_searcher(device, id);
     device->polls_of_job = 0;
     device->finished = false;
+    shared_store32(&census.wanted_depth, device->mailbox.wanted_depth);
     shared_add32(&census.jobs, 1);
     shared_add32(&census.jobs_forgetting, forget);
     return true;

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t finished_jobs; // that every searcher took to the depth limit
     uint32_t busy_leaks;    // counters not at zero after such a job
     uint32_t entries_in, entries_out;
+    uint32_t wanted_depth;       // of the entries out, in the last job
     uint32_t iterations_skipped; // because another searcher had finished them
     uint32_t misuses;            // calls that DeviceDriver's rules forbid
 } DeviceCensus;

@@ -113,6 +113,16 @@ TEST(the_devices_entries_reach_the_host) {
     assert_true(client->lines[0].report.nodes < cold_nodes);
 }
 
+TEST(only_a_host_that_searches_asks_for_shallow_entries) {
+    for (int backend = BACKEND_GPU; backend <= BACKEND_HYBRID; backend++) {
+        Client *client = prepared(state, backend, "0");
+        search_until_rise(client, START_FEN, MAX_DEPTH, &device_census()->jobs, 1);
+        assert_int_equal(shared_load32(&device_census()->wanted_depth) <
+                             (uint32_t)client->settings.gpu_shape.exchange_depth,
+                         backend == BACKEND_HYBRID);
+    }
+}
+
 TEST(two_devices_pass_entries_to_each_other) {
     Client *client = prepared(state, BACKEND_GPU, "0,0");
     assert_int_equal(shared_load32(&device_census()->open_devices), 2);
@@ -167,6 +177,7 @@ int main(void) {
         CLIENT_TEST(the_hosts_entries_reach_the_device),
         CLIENT_TEST(a_device_skips_the_iterations_that_the_host_has_finished),
         CLIENT_TEST(the_devices_entries_reach_the_host),
+        CLIENT_TEST(only_a_host_that_searches_asks_for_shallow_entries),
         CLIENT_TEST(two_devices_pass_entries_to_each_other),
         CLIENT_TEST(all_cards_can_be_asked_for_and_a_missing_one_spoils_nothing),
         CLIENT_TEST(a_device_forgets_once_when_the_engine_does),

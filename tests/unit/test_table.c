@@ -91,6 +91,22 @@ TEST(an_import_overrides_neither_depth_nor_a_tablebase_proof) {
     assert_int_equal(entry_of(&table, KEY).score, SCORE_TABLEBASE_WIN);
 }
 
+TEST(a_shallow_import_takes_only_spare_room) {
+    const int deep = 4;
+    Table table = empty_table();
+    for (uint64_t key = KEY; key <= KEY + BUCKET_ENTRIES; key++) {
+        table_import_sparing(&table, seal_entry(key, bound_at(1), 0), deep);
+        assert_int_equal(table_probe(&table, key).found, key < KEY + BUCKET_ENTRIES);
+    }
+    table_import_sparing(&table, seal_entry(KEY, bound_at(deep - 1), 0), deep);
+    assert_int_equal(entry_of(&table, KEY).depth, deep - 1);
+    table_import_sparing(&table, seal_entry(KEY - 1, bound_at(deep), 0), deep);
+    assert_true(table_probe(&table, KEY - 1).found);
+    table.age++;
+    table_import_sparing(&table, seal_entry(KEY - 2, bound_at(1), 0), deep);
+    assert_true(table_probe(&table, KEY - 2).found);
+}
+
 // Each entry's key is its position in the ring.
 static void write_entries(uint32_t *written, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
@@ -138,6 +154,7 @@ int main(void) {
         cmocka_unit_test(a_result_with_no_move_keeps_the_old_move),
         cmocka_unit_test(fullness_counts_only_this_search),
         cmocka_unit_test(an_import_overrides_neither_depth_nor_a_tablebase_proof),
+        cmocka_unit_test(a_shallow_import_takes_only_spare_room),
         cmocka_unit_test(a_reader_that_keeps_up_gets_every_entry_once_in_every_lap),
         cmocka_unit_test(the_ring_survives_the_wrap_of_its_counter),
         cmocka_unit_test(an_overtaken_reader_catches_up),
