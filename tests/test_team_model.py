@@ -28,7 +28,9 @@ def search(fen, limit, *flags):
     return int(score), board
 
 
-@pytest.mark.parametrize("anticipators", [0, 7, 16])
+@pytest.mark.parametrize(
+    "flags", ["--anticipators 0", "--anticipators 7", "--anticipators 16", "--host 13"]
+)
 @pytest.mark.parametrize(
     ("fen", "plies"),
     [
@@ -36,14 +38,15 @@ def search(fen, limit, *flags):
         ("r1b1kb1r/pppp1ppp/5q2/4n3/3KP3/2N3PN/PPP4P/R1BQ1B1R b kq - 0 1", 5),
     ],
 )
-def test_a_team_finds_a_mate_and_its_line(fen, plies, anticipators):
-    score, board = search(fen, "depth 9", "--anticipators", anticipators)
+def test_a_team_finds_a_mate_and_its_line(fen, plies, flags):
+    score, board = search(fen, "depth 9", *flags.split())
     assert score == MATE_SCORE - plies
     assert board.is_checkmate()
 
 
-def test_a_search_is_repeatable():
-    first, second = (search(MIDDLEGAME, "nodes 500") for _ in range(2))
+@pytest.mark.parametrize("host", [0, 13])
+def test_a_search_is_repeatable(host):
+    first, second = (search(MIDDLEGAME, "nodes 500", "--host", host) for _ in range(2))
     assert len(first[1].move_stack) > 1
     assert first == second
 

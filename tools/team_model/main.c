@@ -84,10 +84,12 @@ static bool speak_uci(Model *model, Problem *problem) {
 }
 
 static bool run(int argc, char **argv, Problem *problem) {
-    TeamRules rules = LARGE_TEAM_RULES;
+    TeamShape shape = engine_default_settings().gpu_shape;
+    TeamRules rules = shape.rules;
+    bool never_catches_up = false;
     int64_t searchers = DEFAULT_SEARCHERS, depth = 0, lead = rules.max_lead,
             anticipators = rules.anticipators, relief = rules.reduction_relief,
-            extra_moves = rules.extra_moves;
+            extra_moves = rules.extra_moves, host_speed = 0, shallow_plies = SHALLOW_PLIES;
     const Flag flags[] = {
         {"searchers", "N", "the team's size (default 64)", .number = &searchers, .least = 1,
          .most = MOST_SEARCHERS},
@@ -99,6 +101,12 @@ static bool run(int argc, char **argv, Problem *problem) {
         {"reduction-relief", "N", "in 1/1024 of a ply", .number = &relief, .most = LARGEST_RULE},
         {"extra-moves", "N", "before the late ones are pruned", .number = &extra_moves,
          .most = LARGEST_RULE},
+        {"host", "N", "add a CPU thread that is as fast as N warps", .number = &host_speed,
+         .most = MOST_SEARCHERS},
+        {"shallow-plies", "N", "the host takes entries this far below the exchange depth",
+         .number = &shallow_plies, .most = MAX_DEPTH},
+        {"no-catching-up", NULL, "the team ignores the host's results",
+         .is_set = &never_catches_up},
         {0}};
     if (!read_flags(argc, argv, &(Usage){"[FLAGS]", DESCRIPTION, flags, 0, "team-model"}, NULL,
                     problem))
@@ -107,7 +115,10 @@ static bool run(int argc, char **argv, Problem *problem) {
     rules.anticipators = (int)anticipators;
     rules.reduction_relief = (int)relief;
     rules.extra_moves = (int)extra_moves;
-    Model *model = model_create((int)searchers, rules, problem);
+    ModelPlan plan = {(int)searchers,     rules,
+                      (int)host_speed,    shape.exchange_depth,
+                      (int)shallow_plies, !never_catches_up};
+    Model *model = model_create(&plan, problem);
     if (!model)
         return false;
     if (depth)

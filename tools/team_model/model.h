@@ -1,5 +1,6 @@
-// A team of warps, played by one CPU thread. Each searcher has a clock of its own, which a step of
-// the search advances by what that step costs a warp. So a run is repeatable, and needs no GPU.
+// A team of warps, and the host's thread beside it, played by one CPU thread. Each searcher has a
+// clock of its own, which a step of the search advances by what that step costs a warp. So a run is
+// repeatable, and needs no GPU.
 #pragma once
 
 #include "engine/search/courier.h"
@@ -21,10 +22,17 @@ typedef struct {
     Work work[DEPTH_BANDS];
 } Outcome;
 
+typedef struct {
+    int searchers; // one is the plain search, and `rules` do not matter
+    TeamRules rules;
+    int host_speed; // in warps; 0 for no host, and then the rest do not matter
+    int exchange_depth, shallow_plies;
+    bool catches_up; // the team, with the host
+} ModelPlan;
+
 typedef struct Model Model;
 
-// With one searcher it is the plain search, and `rules` do not matter.
-Model *model_create(int searchers, TeamRules rules, Problem *problem);
+Model *model_create(const ModelPlan *plan, Problem *problem);
 void model_destroy(Model *model);
 void model_forget(Model *model);
 
