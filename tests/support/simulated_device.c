@@ -190,6 +190,11 @@ static void run_searchers(Device *device) {
     }
 }
 
+static bool returns_garbage(void) {
+    uint32_t fault = acquire_word(&current_fault);
+    return fault >= FAULT_ILLEGAL_MOVE && fault <= FAULT_WILD_BOUND;
+}
+
 static void spoil_mailbox(Mailbox *mailbox) {
     Progress *progress = &mailbox->progress;
     if (has_fault(FAULT_ILLEGAL_MOVE))
@@ -209,6 +214,9 @@ static bool run_team(Device *device) {
     Team *team = &device->team;
     uint32_t entries_in = team->entries_in, entries_out = team->entries_out;
     run_searchers(device);
+    // A team that the host keeps overtaking has no news, and so would post nothing to spoil.
+    if (returns_garbage())
+        team->root.news++;
     uint32_t depth = team->root.depth;
     bool wanted = courier_round(team, &device->mailbox, &device->table);
     shared_add32(&census.iterations_skipped, team->root.depth - depth);

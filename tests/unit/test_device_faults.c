@@ -57,7 +57,9 @@ static void break_working_device(Client *client, int backend, Fault fault) {
 // Some faults strike only once the device is under way, which takes longer on a slow machine.
 static void search_until_noticed(Client *client) {
     Microseconds deadline = time_now() + TEST_PATIENCE;
-    for (int round = 1; client->notice_count == 0 && time_now() < deadline; round++) {
+    for (int round = 1; client->notice_count == 0; round++) {
+        assert_that(time_now() < deadline, "the fault goes unnoticed with back end %d",
+                    client->settings.backend);
         client_search(client, START_FEN, for_time(round * MOVE_TIME));
         sleep_for(MOVE_TIME);
     }
