@@ -192,7 +192,7 @@ static void run_searchers(Device *device) {
 
 static bool returns_garbage(void) {
     uint32_t fault = acquire_word(&current_fault);
-    return fault >= FAULT_ILLEGAL_MOVE && fault <= FAULT_WILD_BOUND;
+    return fault >= FIRST_GARBAGE_FAULT && fault <= LAST_GARBAGE_FAULT;
 }
 
 static void spoil_mailbox(Mailbox *mailbox) {

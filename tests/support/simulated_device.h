@@ -23,6 +23,10 @@ typedef enum {
     FAULT_SHARED_CARD,
 } Fault;
 
+// The faults that spoil a posted result.
+#define FIRST_GARBAGE_FAULT FAULT_ILLEGAL_MOVE
+#define LAST_GARBAGE_FAULT FAULT_WILD_BOUND
+
 enum { SIMULATED_CARDS = 2 };
 
 // Totals over all simulated devices. Read them with shared_load32().

@@ -118,7 +118,7 @@ TEST(a_driver_call_that_never_returns) {
 }
 
 TEST(garbage_results) {
-    for (Fault fault = FAULT_ILLEGAL_MOVE; fault <= FAULT_WILD_BOUND; fault++)
+    for (Fault fault = FIRST_GARBAGE_FAULT; fault <= LAST_GARBAGE_FAULT; fault++)
         check_fault_in_search(*state, fault, "impossible result");
 }
 
