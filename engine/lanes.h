@@ -28,10 +28,10 @@ INLINE void lanes_sync(void) {
     lanes_read(0, 0);
 }
 
-// The value of the lane `span` below this one, or 0 if there is none.
-INLINE uint32_t lanes_read_below(uint32_t value, int span) {
+// This lane's value, plus that of the lane `span` below it if there is one.
+INLINE uint32_t lanes_add_below(uint32_t value, int span) {
     uint32_t lower = lanes_read(value, (lane_id() - span) & (LANES - 1));
-    return lane_id() >= span ? lower : 0;
+    return lane_id() >= span ? value + lower : value;
 }
 
 // How many lower lanes have the same key.
@@ -63,9 +63,9 @@ INLINE void lanes_sync(void) {
     __syncwarp();
 }
 
-INLINE uint32_t lanes_read_below(uint32_t value, int span) {
-    asm volatile("{ .reg .pred exists; shfl.sync.up.b32 %0|exists, %0, %1, 0, -1;"
-                 "  selp.b32 %0, %0, 0, exists; }"
+INLINE uint32_t lanes_add_below(uint32_t value, int span) {
+    asm volatile("{ .reg .pred exists; .reg .u32 lower;"
+                 "  shfl.sync.up.b32 lower|exists, %0, %1, 0, -1; @exists add.u32 %0, %0, lower; }"
                  : "+r"(value)
                  : "r"(span));
     return value;
@@ -75,20 +75,26 @@ INLINE uint32_t lanes_alike_below(uint32_t key) {
     return __popc(__match_any_sync(ALL_LANES, key) & ((1U << lane_id()) - 1));
 }
 
+// Stores a byte in the block's shared memory, with no branch.
+INLINE void post_byte_if(uint32_t condition, uint32_t address, uint32_t byte) {
+    asm volatile(
+        "{ .reg .pred due; setp.ne.u32 due, %0, 0; @due st.shared.u8 [%1], %2; }" ::"r"(condition),
+        "r"(address), "r"(byte)
+        : "memory");
+}
+
 // Each lane looks at two bits, and posts their places to the lanes that are to have them.
 ONE_COPY int lanes_nth_bit(uint64_t set) {
     const int most_threads = 1024;
     static __shared__ uint8_t posted[most_threads];
-    uint8_t *ours = posted + threadIdx.x / LANES * LANES;
     uint32_t low = (uint32_t)set, high = (uint32_t)(set >> 32), mine = 1U << lane_id();
-    if (low & mine)
-        ours[__popc(low & (mine - 1))] = (uint8_t)lane_id();
-    if (high & mine)
-        ours[__popc(low) + __popc(high & (mine - 1))] = (uint8_t)(lane_id() + 32);
+    uint32_t first = (uint32_t)__cvta_generic_to_shared(posted + threadIdx.x - lane_id());
+    posted[threadIdx.x] = (uint8_t)NO_BIT;
     lanes_sync();
-    int place = lane_id() < bit_count(set) ? posted[threadIdx.x] : NO_BIT;
+    post_byte_if(low & mine, first + __popc(low & (mine - 1)), lane_id());
+    post_byte_if(high & mine, first + __popc(low) + __popc(high & (mine - 1)), lane_id() + 32);
     lanes_sync();
-    return place;
+    return (int8_t)posted[threadIdx.x];
 }
 
 #endif
@@ -133,7 +139,7 @@ INLINE uint32_t lanes_or(uint32_t value) {
 INLINE uint32_t lanes_sum_before(uint32_t value) {
     uint32_t sum = value;
     for (int span = 1; span < LANES; span *= 2)
-        sum += lanes_read_below(sum, span);
+        sum = lanes_add_below(sum, span);
     return sum - value;
 }
 
@@ -187,8 +193,8 @@ INLINE uint32_t lanes_alike_below(uint32_t key) {
 #endif
 
 // All lanes make the same number of turns, so that the GPU's compiler knows that they stay
-// together. FOR_ALL_LANES needs a multiple of LANES, and lets the body talk to the other lanes.
-// NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
+// together. FOR_ALL_LANES needs a positive multiple of LANES, and lets the body talk to the other
+// lanes. NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
 #if LANES == 1
 #define FOR_ALL_LANES(index, count)                                                                \
     for (int index = 0, index##_end = (count); index < index##_end; index++)
@@ -196,8 +202,8 @@ INLINE uint32_t lanes_alike_below(uint32_t key) {
 #else
 #define FOR_ALL_LANES(index, count)                                                                \
     ROLLED                                                                                         \
-    for (int index##_left = (count), index = lane_id(); index##_left > 0;                          \
-         index##_left -= LANES, index += LANES)
+    for (int index##_left = (count), index = lane_id(), index##_more = true; index##_more;         \
+         index += LANES, index##_more = (index##_left -= LANES) > 0)
 #define FOR_LANES(index, count)                                                                    \
     FOR_ALL_LANES (index, count)                                                                   \
         if (lane_id() < index##_left)

@@ -37,6 +37,21 @@ template <typename Target> INLINE Target *outside(Target *pointer) {
     __builtin_assume(__isGlobal(pointer));
     return pointer;
 }
+// A small integer in memory that is an int once it is read. The compiler would otherwise compare it
+// in 16 bits, for which the processor has no instructions.
+template <typename Stored> struct Narrow {
+    Stored stored;
+    __device__ __forceinline__ operator int() const {
+        int value = stored;
+        asm("" : "+r"(value));
+        return value;
+    }
+    __device__ __forceinline__ int operator=(int value) {
+        stored = (Stored)value;
+        return value;
+    }
+};
+#define NARROW(type) Narrow<type>
 // A table that lives in shared memory. A kernel fills it with LOAD_LOOKUP_TABLE before any use.
 #define LOOKUP_TABLE(type, name, size, ...)                                                        \
     static __device__ const type name##_SOURCE[size] = {__VA_ARGS__};                              \
@@ -53,14 +68,18 @@ INLINE int lowest_bit(uint64_t bits) {
     return __popcll(~bits & (bits - 1));
 }
 // These are written as the instructions themselves, of which the compiler would make many more.
-INLINE int highest_bit(uint64_t bits) {
-    int index;
-    asm("bfind.u64 %0, %1;" : "=r"(index) : "l"(bits));
-    return index;
-}
 INLINE int highest_bit32(uint32_t bits) {
     int index;
     asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits));
+    return index;
+}
+INLINE int highest_bit(uint64_t bits) {
+    int index;
+    asm("{ .reg .u32 low, high; .reg .pred is_high; mov.b64 {low, high}, %1;"
+        "  setp.ne.u32 is_high, high, 0; selp.b32 low, high, low, is_high;"
+        "  bfind.u32 %0, low; @is_high add.s32 %0, %0, 32; }"
+        : "=r"(index)
+        : "l"(bits));
     return index;
 }
 INLINE uint32_t bits_from(uint64_t bits, int first) {
@@ -97,6 +116,10 @@ INLINE void shared_store64(uint64_t *at, uint64_t value) {
 }
 INLINE uint32_t shared_add32(uint32_t *at, uint32_t value) {
     return atomicAdd(outside(at), value);
+}
+// Spares the code with which the compiler would pool the additions of several lanes.
+INLINE void shared_count32(uint32_t *at, uint32_t change) {
+    asm volatile("red.global.add.u32 [%0], %1;" ::"l"(at), "r"(change));
 }
 INLINE uint32_t shared_swap32(uint32_t *at, uint32_t value) {
     return atomicExch(outside(at), value);
@@ -144,6 +167,7 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 #define BY_FOURS
 #define UNROLLED _Pragma("GCC unroll 8")
 #define outside(pointer) (pointer)
+#define NARROW(type) type
 #define LOOKUP_TABLE(type, name, size, ...) static const type name[size] = {__VA_ARGS__}
 
 INLINE int bit_count(uint64_t bits) {
@@ -188,6 +212,9 @@ INLINE void shared_store64(uint64_t *at, uint64_t value) {
 }
 INLINE uint32_t shared_add32(uint32_t *at, uint32_t value) {
     return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
+}
+INLINE void shared_count32(uint32_t *at, uint32_t change) {
+    shared_add32(at, change);
 }
 INLINE uint32_t shared_swap32(uint32_t *at, uint32_t value) {
     return __atomic_exchange_n(at, value, __ATOMIC_ACQ_REL);

@@ -1,4 +1,5 @@
 // Many warps on one position: the engine's GPU back end.
+#define WARPS_IN_TEAM true
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // Memory and launch shape for kernels whose warps each search alone.
 #pragma once
 
-#define SOLO_ONLY
+#define WARPS_IN_TEAM false
 #include "gpu/lockstep.cuh"
 
 enum { SOLO_BLOCK_WARPS = 32 };

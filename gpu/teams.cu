@@ -1,3 +1,4 @@
+#define WARPS_IN_TEAM true
 #include "gpu/teams.cuh"
 
 #include <stdlib.h>

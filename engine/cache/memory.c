@@ -172,7 +172,7 @@ static bool sow_own_row(void *context, const Row *row) {
 static void sow_neighbour(void *context, const Match *match) {
     Recall *recall = context;
     Memory *memory = recall->memory;
-    Entry known = probed_entry(table_probe(recall->occasion->table, board_key(recall->root)));
+    Entry known = table_entry(recall->occasion->table, board_key(recall->root));
     if (2 * known.depth >= match->study->depth)
         return;
     hold_study(&memory->held, match->study, recall->root->side);

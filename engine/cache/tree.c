@@ -74,7 +74,7 @@ static bool is_first_sight(Harvest *harvest, uint64_t key) {
 }
 
 static void add_bud(Harvest *harvest, int parent, Move move, uint64_t key, bool is_urgent) {
-    Entry entry = probed_entry(table_probe(harvest->table, key));
+    Entry entry = table_entry(harvest->table, key);
     if (entry.depth < MIN_TWIG_DEPTH || is_tablebase_score(entry.score) ||
         harvest->bud_count + 1 >= harvest->most_buds || !is_first_sight(harvest, key))
         return;

@@ -8,13 +8,18 @@ typedef uint64_t Bitboard; // bit 0 is a1, bit 7 is h1, bit 63 is h8
 
 enum { WHITE, BLACK };
 enum { SQUARES = 64 };
+// Four lines, then what each piece attacks on an empty board, in the order of the piece types.
 enum {
     RANK_LINE,
     FILE_LINE,
     DIAGONAL_LINE,
     ANTIDIAGONAL_LINE,
-    PAWN_STEPS, // White's captures, then Black's
-    KNIGHT_STEPS = PAWN_STEPS + 2,
+    BLACK_PAWN_STEPS,
+    WHITE_PAWN_STEPS,
+    KNIGHT_STEPS,
+    BISHOP_LINES,
+    ROOK_LINES,
+    QUEEN_LINES,
     KING_STEPS,
     MASK_KINDS
 };
@@ -33,6 +38,9 @@ enum {
 #define FILE_MASK(s) WITHOUT(FILE_A << (s) % 8, s)
 #define DIAGONAL_MASK(s) WITHOUT(SHIFTED(0x8040201008040201ULL, 8 * ((s) / 8 - (s) % 8)), s)
 #define ANTIDIAGONAL_MASK(s) WITHOUT(SHIFTED(0x0102040810204080ULL, 8 * ((s) / 8 + (s) % 8 - 7)), s)
+#define BISHOP_MASK(s) (DIAGONAL_MASK(s) | ANTIDIAGONAL_MASK(s))
+#define ROOK_MASK(s) (RANK_MASK(s) | FILE_MASK(s))
+#define QUEEN_MASK(s) (BISHOP_MASK(s) | ROOK_MASK(s))
 #define KNIGHT_MASK(s) (SHIFTED(0x0A1100110AULL, (s)-18) & FILES_NEAR(s)) // the pattern of c3
 #define KING_MASK(s) (SHIFTED(0x070507ULL, (s)-9) & FILES_NEAR(s))        // the pattern of b2
 #define WHITE_PAWN_MASK(s) (SHIFTED(0x050000ULL, (s)-9) & FILES_NEAR(s))
@@ -44,7 +52,8 @@ enum {
 
 LOOKUP_TABLE(Bitboard, SQUARE_MASKS, MASK_KINDS *SQUARES, EACH_SQUARE(RANK_MASK),
              EACH_SQUARE(FILE_MASK), EACH_SQUARE(DIAGONAL_MASK), EACH_SQUARE(ANTIDIAGONAL_MASK),
-             EACH_SQUARE(WHITE_PAWN_MASK), EACH_SQUARE(BLACK_PAWN_MASK), EACH_SQUARE(KNIGHT_MASK),
+             EACH_SQUARE(BLACK_PAWN_MASK), EACH_SQUARE(WHITE_PAWN_MASK), EACH_SQUARE(KNIGHT_MASK),
+             EACH_SQUARE(BISHOP_MASK), EACH_SQUARE(ROOK_MASK), EACH_SQUARE(QUEEN_MASK),
              EACH_SQUARE(KING_MASK));
 
 INLINE Bitboard square_mask(int kind, int square) {
@@ -109,10 +118,10 @@ ONE_COPY Bitboard slider_attacks(int square, Bitboard occupied, int ways) {
 }
 
 INLINE Bitboard rook_lines(int square) {
-    return square_mask(RANK_LINE, square) | square_mask(FILE_LINE, square);
+    return square_mask(ROOK_LINES, square);
 }
 INLINE Bitboard bishop_lines(int square) {
-    return square_mask(DIAGONAL_LINE, square) | square_mask(ANTIDIAGONAL_LINE, square);
+    return square_mask(BISHOP_LINES, square);
 }
 INLINE Bitboard knight_attacks(int square) {
     return square_mask(KNIGHT_STEPS, square);
@@ -121,7 +130,7 @@ INLINE Bitboard king_attacks(int square) {
     return square_mask(KING_STEPS, square);
 }
 INLINE Bitboard pawn_steps(int side, int square) {
-    return square_mask(PAWN_STEPS + side, square);
+    return square_mask(WHITE_PAWN_STEPS - side, square);
 }
 INLINE Bitboard advance(int side, Bitboard set) {
     return side == WHITE ? set << 8 : set >> 8;
@@ -133,11 +142,10 @@ INLINE Bitboard pawn_attacks(int side, Bitboard pawns) {
     return beside(advance(side, pawns));
 }
 
-// The line through two aligned squares, without the first.
+// The line through two aligned squares, without them.
 INLINE Bitboard line_through(int a, int b) {
-    int files = file_of(b) - file_of(a), ranks = rank_of(b) - rank_of(a);
-    int slanted = files == ranks ? DIAGONAL_LINE : ANTIDIAGONAL_LINE;
-    return square_mask(ranks == 0 ? RANK_LINE : files == 0 ? FILE_LINE : slanted, a);
+    int kind = BISHOP_LINES + has_square(rook_lines(a), b);
+    return square_mask(kind, a) & square_mask(kind, b);
 }
 
 // All bits from one square to the other, both included.
@@ -147,5 +155,5 @@ INLINE Bitboard square_range(int a, int b) {
 
 // The squares strictly between two aligned squares.
 INLINE Bitboard between(int a, int b) {
-    return line_through(a, b) & ((~1ULL << a) ^ (~1ULL << b)) & ~square_bit(b);
+    return line_through(a, b) & ((~0ULL << a) ^ (~0ULL << b));
 }

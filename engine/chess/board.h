@@ -80,7 +80,7 @@ INLINE int piece_count(const Board *board) {
     return bit_count(occupied_squares(board));
 }
 INLINE int king_square(const Board *board, int side) {
-    return lowest_bit(type_pieces(board, KING) & side_pieces(board, side));
+    return highest_bit(type_pieces(board, KING) & side_pieces(board, side));
 }
 
 INLINE Bitboard castling_rooks(const Board *board) {
@@ -106,23 +106,27 @@ INLINE int captured_type(const Board *board, Move move) {
     return kind == EN_PASSANT ? PAWN : kind == CASTLING ? NO_PIECE : on_target;
 }
 
+INLINE bool is_noisy_kind(int kind, bool target_occupied) {
+    const unsigned always = 1 << EN_PASSANT | 1 << QUEEN_PROMOTION, never = 1 << CASTLING;
+    return (target_occupied ? ~never : always) >> kind & 1;
+}
+
 // Captures and queen promotions: the moves that quiescence looks at.
 INLINE bool is_noisy(const Board *board, Move move) {
-    const unsigned always = 1 << EN_PASSANT | 1 << QUEEN_PROMOTION, never = 1 << CASTLING;
-    unsigned kinds = has_square(occupied_squares(board), move_to(move)) ? ~never : always;
-    return kinds >> move_kind(move) & 1;
+    return is_noisy_kind(move_kind(move), has_square(occupied_squares(board), move_to(move)));
+}
+
+// What a piece attacks on an empty board.
+INLINE Bitboard piece_reach(int side, int type, int square) {
+    return square_mask(WHITE_PAWN_STEPS + type - PAWN - (type == PAWN ? side : 0), square);
 }
 
 INLINE Bitboard piece_attacks(int side, int type, int square, Bitboard occupied) {
     const int ways_by_type = SLIDES_DIAGONALLY << 2 * BISHOP | SLIDES_STRAIGHT << 2 * ROOK |
                              (SLIDES_STRAIGHT | SLIDES_DIAGONALLY) << 2 * QUEEN;
     int ways = ways_by_type >> 2 * type & 3;
-    if (ways)
-        return slider_attacks(square, occupied, ways);
-    return square_mask(type == PAWN     ? PAWN_STEPS + side
-                       : type == KNIGHT ? KNIGHT_STEPS
-                                        : KING_STEPS,
-                       square);
+    Bitboard slides = slider_attacks(square, occupied, ways);
+    return ways ? slides : piece_reach(side, type, square);
 }
 
 // Pieces of both sides that attack `square`, given these blockers.

@@ -14,11 +14,12 @@
 
 // Both halves of the full product, so that every input bit reaches every output bit.
 INLINE uint64_t folded_product(uint64_t a, uint64_t b) {
-    return a * b ^ multiply_high(a, b);
+    __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
 INLINE uint64_t board_key(const Board *board) {
-    uint64_t state = board->castling | (uint32_t)board->side << 16 | (uint32_t)board->passant << 24;
+    uint32_t state = board->castling | (uint32_t)board->side << 16 | (uint32_t)board->passant << 24;
     uint64_t first = folded_product(board->planes[0] ^ HASH_ROOT_2, board->planes[1] ^ HASH_ROOT_3);
     uint64_t second =
         folded_product(board->planes[2] ^ HASH_ROOT_5, board->planes[3] ^ HASH_ROOT_7);

@@ -31,8 +31,9 @@ INLINE Checks find_checks(const Board *board) {
         int sniper = pop_square(&snipers);
         Bitboard shield = between(king, sniper) & occupied;
         checks.checkers |= shield ? 0 : square_bit(sniper);
-        checks.pinned |= has_several(shield) ? 0 : shield & ~theirs;
+        checks.pinned |= has_several(shield) ? 0 : shield;
     }
+    checks.pinned &= ~theirs;
     return checks;
 }
 
@@ -59,10 +60,8 @@ INLINE Bitboard pawns_done_together(const Board *board) {
 #define ALL_SQUARES (~0ULL)
 
 INLINE bool may_reach(int type, int square, Bitboard wanted) {
-    if (wanted == ALL_SQUARES || type < BISHOP || type > QUEEN)
-        return true;
-    return wanted &
-           ((type != ROOK ? bishop_lines(square) : 0) | (type != BISHOP ? rook_lines(square) : 0));
+    bool slides = type >= BISHOP && type <= QUEEN;
+    return wanted == ALL_SQUARES || !slides || (wanted & piece_reach(WHITE, type, square));
 }
 
 // The squares that the opponent attacks, seeing through the king of the side to move. Only those
@@ -93,17 +92,16 @@ INLINE Bitboard find_threats(const Board *board) {
 INLINE Bitboard open_targets(const Board *board, Checks checks, int king) {
     if (!RARELY(checks.checkers))
         return ~side_pieces(board, board->side);
-    if (has_several(checks.checkers))
-        return 0;
-    bool slides = checks.checkers & (diagonal_sliders(board) | straight_sliders(board));
-    return checks.checkers | (slides ? between(king, lowest_bit(checks.checkers)) : 0);
+    Bitboard way = between(king, highest_bit(checks.checkers));
+    bool by_knight = checks.checkers & knight_attacks(king);
+    return has_several(checks.checkers) ? 0 : checks.checkers | (by_knight ? 0 : way);
 }
 
 INLINE Bitboard pawn_pushes(int side, int from, Bitboard occupied) {
     const int second_rank = 1;
-    int step = side == WHITE ? 8 : -8;
+    int step = 8 - 16 * side;
     Bitboard single = square_bit(from + step) & ~occupied;
-    bool may_go_on = single && rank_of(relative_square(side, from)) == second_rank;
+    bool may_go_on = (single != 0) & (rank_of(relative_square(side, from)) == second_rank);
     return may_go_on ? single | (square_bit(from + 2 * step) & ~occupied) : single;
 }
 
@@ -188,18 +186,18 @@ INLINE bool is_about_to_promote(int side, int type, int square) {
 // Appends one piece's moves on every lane; `promotions` is how many a target yields, or 0.
 INLINE int place_moves(ListedMove *list, int count, int from, Bitboard targets, int promotions) {
     uint32_t mine = (uint32_t)(bit_count(targets) * max_int(promotions, 1));
-    ListedMove *at = list + count + lanes_sum_before(mine);
+    int at = count + (int)lanes_sum_before(mine);
     if (RARELY(promotions)) {
         ROLLED
         while (targets) {
             ROLLED
             for (int to = pop_square(&targets), i = 0; i < promotions; i++)
-                *at++ = make_move(from, to, QUEEN_PROMOTION - i);
+                list[at++] = make_move(from, to, QUEEN_PROMOTION - i);
         }
     } else {
         ROLLED
         while (targets)
-            *at++ = make_move(from, pop_square(&targets), PLAIN);
+            list[at++] = make_move(from, pop_square(&targets), PLAIN);
     }
     return count + (int)lanes_sum(mine);
 }
@@ -245,12 +243,14 @@ INLINE int list_special_moves(const Board *board, const Restrictions *limits, bo
     return count;
 }
 
-// Lists all legal moves, or only the captures and queen promotions, and returns their number.
-// For noisy moves, `threats` needs to be right only on the enemy pieces next to the king.
-INLINE int generate_moves(const Board *board, Checks checks, Bitboard threats, bool noisy_only,
-                          ListedMove *list) {
+// Lists the legal moves from some squares, or only the captures and queen promotions, and returns
+// their number. En passant and castling are listed whatever the squares. For noisy moves, `threats`
+// needs to be right only on the enemy pieces next to the king.
+INLINE int generate_moves_from(const Board *board, Checks checks, Bitboard threats,
+                               Bitboard origins, bool noisy_only, ListedMove *list) {
     Restrictions limits = find_restrictions(board, checks, threats);
-    Bitboard movers = side_pieces(board, board->side) & ~(noisy_only ? idle_pawns(board) : 0);
+    Bitboard movers =
+        origins & side_pieces(board, board->side) & ~(noisy_only ? idle_pawns(board) : 0);
     int count = 0;
     lanes_sync();
     FOR_ROUNDS (round)
@@ -260,6 +260,11 @@ INLINE int generate_moves(const Board *board, Checks checks, Bitboard threats, b
     count = list_special_moves(board, &limits, noisy_only, list, count);
     lanes_sync();
     return count;
+}
+
+INLINE int generate_moves(const Board *board, Checks checks, Bitboard threats, bool noisy_only,
+                          ListedMove *list) {
+    return generate_moves_from(board, checks, threats, ALL_SQUARES, noisy_only, list);
 }
 
 INLINE int generate_all_moves(const Board *board, ListedMove *list) {

@@ -17,7 +17,7 @@ INLINE int read_notice(const uint64_t *bulletin, uint64_t key) {
 
 // Names one move of one node at one depth. Its notice is the score with which it failed low.
 INLINE uint64_t work_key(const Frame *frame, Move move) {
-    return (frame->key + (move | (uint32_t)frame->depth << 16)) * HASH_ROOT_3;
+    return (frame->key + (move + ((uint32_t)frame->depth << 16))) * HASH_ROOT_3;
 }
 
 // Tells the team that the move in hand has failed low. The table would tell them too, but only one
@@ -25,7 +25,8 @@ INLINE uint64_t work_key(const Frame *frame, Move move) {
 // holds only for the path that this searcher came by.
 INLINE void publish_refutation(const Searcher *searcher, const Frame *frame, int score) {
     uint64_t key = work_key(frame, current_move(frame));
-    if (!is_first_lane() || is_decisive(score) || frame[1].drawn || nears_fifty_moves(frame + 1))
+    bool holds_for_all = !is_decisive(score) & !frame[1].drawn & !nears_fifty_moves(frame + 1);
+    if (!(holds_for_all & is_first_lane()))
         return;
     post_notice(searcher->bulletin, key, score);
     if (ON_HOST && searcher->rules.stripes)

@@ -15,33 +15,51 @@ INLINE unsigned pass_continuation(int side) {
     return (unsigned)(PIECE_SQUARES + side);
 }
 
-// The continuation of the move before last; above the root, as if the side to move had passed.
-INLINE unsigned earlier_continuation(const Searcher *searcher, const Frame *frame) {
-    return searcher->ply > 0 ? frame[-1].continuation : pass_continuation(frame->board.side);
+INLINE unsigned continuation_place(unsigned earlier, unsigned target) {
+    return CONTINUATION_HISTORY + earlier * PIECE_SQUARES + target;
 }
 
-INLINE int16_t *continuation_counter(const Searcher *searcher, unsigned earlier, unsigned target) {
-    return searcher->histories->continuation + (earlier * PIECE_SQUARES + target);
+INLINE int16_t *move_counter(const Searcher *searcher, unsigned place) {
+    return searcher->histories->moves + place;
 }
 
-INLINE int16_t *quiet_counter(const Searcher *searcher, const Frame *frame, Move move, int table) {
-    unsigned situation = 4 * frame->board.side + 2 * has_square(frame->threats, move_from(move)) +
-                         has_square(frame->threats, move_to(move));
-    if (table == 0)
-        return searcher->histories->quiet + (situation * MOVE_PATHS + move % MOVE_PATHS);
-    unsigned earlier = table == 1 ? frame->continuation : earlier_continuation(searcher, frame);
-    return continuation_counter(searcher, earlier, piece_square_of(&frame->board, move));
+// What a move is, and where its counters are. A noisy move has only the first.
+typedef struct {
+    unsigned places[QUIET_TABLES];
+    int type, victim, noisy;
+} MoveTraits;
+
+ONE_COPY MoveTraits traits_of(const Frame *frame, Move move) {
+    const Board *board = &frame->board;
+    int from = move_from(move), to = move_to(move), on_target = type_at(board, to);
+    MoveTraits traits;
+    traits.type = type_at(board, from);
+    traits.victim = move_kind(move) == EN_PASSANT ? PAWN : on_target;
+    traits.noisy = is_noisy_kind(move_kind(move), on_target != NO_PIECE);
+    unsigned target = piece_square(board->side, traits.type, to);
+    unsigned situation = 4U * board->side + 2 * (bits_from(frame->threats, from) & 1) +
+                         (bits_from(frame->threats, to) & 1);
+    traits.places[0] = traits.noisy ? CAPTURE_HISTORY + target * VICTIMS + (unsigned)traits.victim
+                                    : QUIET_HISTORY + situation * MOVE_PATHS + move % MOVE_PATHS;
+    traits.places[1] = continuation_place(frame->continuation, target);
+    traits.places[2] = continuation_place(frame->earlier_continuation, target);
+    return traits;
 }
 
-INLINE int16_t *capture_counter(const Searcher *searcher, const Frame *frame, Move move) {
-    unsigned victim = (unsigned)captured_type(&frame->board, move);
-    return searcher->histories->capture + (piece_square_of(&frame->board, move) * VICTIMS + victim);
+INLINE bool has_counter(const MoveTraits *traits, int table) {
+    return table == 0 || !traits->noisy;
 }
 
-INLINE int quiet_history(const Searcher *searcher, const Frame *frame, Move move) {
+INLINE int read_counter(const Searcher *searcher, const MoveTraits *traits, int table) {
+    return has_counter(traits, table) ? shared_load16(move_counter(searcher, traits->places[table]))
+                                      : 0;
+}
+
+INLINE int move_history(const Searcher *searcher, const MoveTraits *traits) {
     int sum = 0;
+    UNROLLED
     for (int table = 0; table < QUIET_TABLES; table++)
-        sum += shared_load16(quiet_counter(searcher, frame, move, table));
+        sum += read_counter(searcher, traits, table);
     return sum;
 }
 
@@ -51,8 +69,9 @@ INLINE void prefetch_continuations(const Searcher *searcher, const Frame *frame)
     for (int type = PAWN; type <= KING; type++) {
         for (int square = 0; square < SQUARES; square += squares_per_line) {
             unsigned target = piece_square(frame->board.side, type, square);
-            prefetch(continuation_counter(searcher, frame->continuation, target));
-            prefetch(continuation_counter(searcher, earlier_continuation(searcher, frame), target));
+            prefetch(move_counter(searcher, continuation_place(frame->continuation, target)));
+            prefetch(
+                move_counter(searcher, continuation_place(frame->earlier_continuation, target)));
         }
     }
 }
@@ -62,38 +81,28 @@ INLINE int nudged(int value, int change, int limit) {
     return value + change - value * abs_int(change) / limit;
 }
 
-INLINE void nudge(int16_t *counter, int change, int limit) {
-    shared_store16(counter, nudged(shared_load16(counter), change, limit));
-}
-
 // All counters are read before any is written, so that a GPU waits for memory once.
-INLINE void nudge_quiet_move(const Searcher *searcher, const Frame *frame, Move move, int change) {
-    int16_t *counters[QUIET_TABLES];
+INLINE void nudge_move(const Searcher *searcher, const MoveTraits *traits, int change) {
     int values[QUIET_TABLES];
     UNROLLED
-    for (int table = 0; table < QUIET_TABLES; table++) {
-        counters[table] = quiet_counter(searcher, frame, move, table);
-        values[table] = shared_load16(counters[table]);
-    }
+    for (int table = 0; table < QUIET_TABLES; table++)
+        values[table] = read_counter(searcher, traits, table);
     UNROLLED
     for (int table = 0; table < QUIET_TABLES; table++)
-        shared_store16(counters[table], nudged(values[table], change, HISTORY_MAX));
+        if (has_counter(traits, table))
+            shared_store16(move_counter(searcher, traits->places[table]),
+                           nudged(values[table], change, HISTORY_MAX));
 }
 
-// Each lane brings a move, or NO_MOVE. Moves of like pieces to one square share counters, so their
-// lanes take turns.
-INLINE void nudge_moves(const Searcher *searcher, const Frame *frame, Move move, int change) {
-    const Board *board = &frame->board;
-    uint32_t key = move ? piece_square_of(board, move) : (uint32_t)(PIECE_SQUARES + lane_id());
-    uint32_t my_turn = lanes_alike_below(key), last_turn = lanes_max(my_turn);
+// Each lane brings a move, which it nudges if it is `due`. Moves of like pieces to one square share
+// counters, so their lanes take turns.
+INLINE void nudge_moves(const Searcher *searcher, const MoveTraits *traits, bool due, int change) {
+    uint32_t my_turn = lanes_alike_below(due ? traits->places[1] : (uint32_t)lane_id());
+    uint32_t last_turn = lanes_max(my_turn);
     ROLLED
     for (uint32_t turn = 0; turn <= last_turn; turn++) {
-        if (move && turn == my_turn) {
-            if (is_noisy(board, move))
-                nudge(capture_counter(searcher, frame, move), change, HISTORY_MAX);
-            else
-                nudge_quiet_move(searcher, frame, move, change);
-        }
+        if (due & (turn == my_turn))
+            nudge_move(searcher, traits, change);
         lanes_sync();
     }
 }
@@ -101,35 +110,39 @@ INLINE void nudge_moves(const Searcher *searcher, const Frame *frame, Move move,
 // Rewards the move that cut off, the last one tried, and punishes those tried before it. A quiet
 // move is not blamed for losing to a capture.
 INLINE void learn_from_cutoff(const Searcher *searcher, Frame *frame) {
-    bool quiet = !is_noisy(&frame->board, frame->best_move);
+    Move best = frame->best_move;
+    bool quiet = !lanes_agree(is_noisy_at(frame, best));
     int bonus =
         min_int(HISTORY_BONUS_SLOPE * frame->depth - HISTORY_BONUS_OFFSET, HISTORY_BONUS_MAX);
     const Move *tried = ply_data(searcher)->tried;
     int failures = frame->tried_count;
     if (quiet)
-        frame->killer = frame->best_move;
+        frame->killer = best;
     lanes_sync();
     ROLLED
     for (int first = 0; first <= failures; first += LANES) {
         int i = first + lane_id();
-        Move move = i < failures ? tried[i] : frame->best_move;
-        bool counts = i <= failures && (quiet || is_noisy(&frame->board, move));
-        nudge_moves(searcher, frame, counts ? move : (Move)NO_MOVE, i < failures ? -bonus : bonus);
+        MoveTraits traits = traits_of(frame, i < failures ? tried[i] : best);
+        nudge_moves(searcher, &traits, (i <= failures) & (quiet | traits.noisy),
+                    i < failures ? -bonus : bonus);
     }
 }
 
 // The evaluation's errors are remembered by the pawns, by each side's other pieces, and by the
 // last two moves.
-INLINE int16_t *correction_counter(const Searcher *searcher, const Frame *frame, int kind) {
+ONE_COPY unsigned correction_place(const Frame *frame, int kind) {
     const Board *board = &frame->board;
     Bitboard pawns = type_pieces(board, PAWN), black = board->planes[BLACK_PLANE];
     Bitboard officers = (kind == WHITE ? ~black : black) & ~pawns;
-    uint64_t moves = frame->continuation * CONTINUATIONS + earlier_continuation(searcher, frame);
+    uint32_t moves = (uint32_t)frame->continuation * CONTINUATIONS + frame->earlier_continuation;
     uint64_t pieces = partial_key(board, kind == BY_PAWNS ? pawns : officers);
     uint32_t place =
         (uint32_t)((kind == BY_MOVES ? moves : pieces) * HASH_ROOT_3 >> (64 - CORRECTION_BITS));
-    return searcher->histories->correction +
-           ((unsigned)(2 * kind + board->side) << CORRECTION_BITS | place);
+    return (unsigned)(2 * kind + board->side) << CORRECTION_BITS | place;
+}
+
+INLINE int16_t *correction_counter(const Searcher *searcher, const Frame *frame, int kind) {
+    return searcher->histories->correction + correction_place(frame, kind);
 }
 
 INLINE void prefetch_corrections(const Searcher *searcher, const Frame *frame) {
@@ -156,11 +169,15 @@ INLINE int corrected_eval(const Frame *frame, uint32_t share) {
 // Learns from a search whose result says on which side of the evaluation the truth lies, unless a
 // capture explains the difference.
 INLINE void learn_correction(const Searcher *searcher, const Frame *frame, int bound) {
-    if (in_check(frame) || !bound_settles(bound, frame->best, frame->eval) ||
-        (frame->best_move && is_noisy(&frame->board, frame->best_move)))
+    bool telling = bound_settles(bound, frame->best, frame->eval);
+    if (in_check(frame) | !telling)
+        return;
+    if (lanes_agree(frame->best_move && is_noisy_at(frame, frame->best_move)))
         return;
     int change = clamp_int((frame->best - frame->eval) * frame->depth / 8, -CORRECTION_STEP_MAX,
                            CORRECTION_STEP_MAX);
-    FOR_LANES (kind, CORRECTION_KINDS)
-        nudge(correction_counter(searcher, frame, kind), change, CORRECTION_MAX);
+    FOR_LANES (kind, CORRECTION_KINDS) {
+        int16_t *counter = correction_counter(searcher, frame, kind);
+        shared_store16(counter, nudged(shared_load16(counter), change, CORRECTION_MAX));
+    }
 }

@@ -42,6 +42,7 @@ INLINE void set_up_root_frame(Searcher *searcher, Move first_move) {
     frame->hint = first_move;
     frame->killer = NO_MOVE;
     frame->continuation = (uint16_t)pass_continuation(!game->board.side);
+    frame->earlier_continuation = (uint16_t)pass_continuation(game->board.side);
     frame->reversible = (uint8_t)game->known;
     frame->double_extensions = 0;
     frame->principal = true;

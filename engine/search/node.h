@@ -14,7 +14,8 @@ INLINE int leave_with(Searcher *searcher, int score) {
 INLINE void set_position(const Searcher *searcher, Frame *frame, const Board *board) {
     frame->board = *board;
     frame->key = board_key(board);
-    prefetch(table_bucket(&searcher->table, frame->key));
+    frame->bucket = table_bucket(&searcher->table, frame->key);
+    prefetch(frame->bucket);
     frame->checks = find_checks(board);
 }
 
@@ -33,8 +34,8 @@ INLINE int step_descend(Searcher *searcher, Frame *frame) {
     child->node_alpha = (int16_t)(final ? -frame->beta : -frame->alpha - 1);
     child->node_beta = (int16_t)-frame->alpha;
     child->node_depth = (int16_t)clamp_int(frame->child_depth, 0, MAX_DEPTH);
-    child->principal = final && frame->principal;
-    child->expects_cut = !final && (frame->awaiting == AWAIT_REDUCED || !frame->expects_cut);
+    child->principal = final & frame->principal;
+    child->expects_cut = ((frame->awaiting == AWAIT_REDUCED) | !frame->expects_cut) & !final;
     searcher->ply++;
     return STEP_ENTER;
 }
@@ -71,7 +72,7 @@ INLINE int evaluate(Searcher *searcher) {
     for (int ply = first; ply <= searcher->ply; ply++) {
         Frame *frame = &searcher->frames[ply];
         const Frame *parent = ply > 0 ? frame - 1 : frame;
-        PlyData *data = plies_of(searcher) + (unsigned)ply;
+        PlyData *data = plies_of(searcher) + ply;
         score =
             evaluate_board(searcher->network, ply > 0 ? &data[-1].accumulator : NULL,
                            &parent->board, current_move(parent), &data->accumulator, &frame->board);
@@ -91,14 +92,18 @@ INLINE int evaluate_ahead(Searcher *searcher, const Frame *frame) {
     return evaluate(searcher);
 }
 
-INLINE void find_eval(Searcher *searcher, Frame *frame, Probe probe, int eval_ahead) {
+ONE_COPY void store_for_node(const Frame *frame, uint64_t packed_entry) {
+    if (is_first_lane())
+        bucket_store(frame->bucket, frame->key, packed_entry);
+}
+
+INLINE void find_eval(Searcher *searcher, Frame *frame, Entry entry, int eval_ahead) {
     uint32_t correction = correction_share(searcher, frame);
-    int raw_eval = probed_entry(probe).eval;
+    int raw_eval = entry.eval;
     if (raw_eval == SCORE_NONE) {
         raw_eval = EVALUATES_AHEAD ? eval_ahead : evaluate(searcher);
-        if (!probe.found && is_first_lane())
-            shared_store_pair(
-                probe.slot, seal_entry(frame->key, eval_only_entry(raw_eval), searcher->table.age));
+        if (entry.depth == DEPTH_EVAL_ONLY)
+            store_for_node(frame, pack_entry(eval_only_entry(raw_eval), searcher->table.age));
     }
     frame->raw_eval = (int16_t)raw_eval;
     frame->eval = (int16_t)corrected_eval(frame, correction);
@@ -106,17 +111,16 @@ INLINE void find_eval(Searcher *searcher, Frame *frame, Probe probe, int eval_ah
 
 // The evaluation, or a table score that is known to be nearer the truth.
 INLINE int best_estimate(const Frame *frame) {
-    bool usable = !is_decisive(frame->hint_score) &&
-                  bound_settles(frame->hint_bound, frame->hint_score, frame->eval);
-    return usable ? frame->hint_score : frame->eval;
+    int score = frame->hint_score, eval = frame->eval;
+    bool settles = bound_settles(frame->hint_bound, score, eval);
+    return settles & !is_decisive(score) ? score : eval;
 }
 
 INLINE bool is_improving(const Searcher *searcher, const Frame *frame) {
-    ROLLED
-    for (int back = 2; back <= 4 && back <= searcher->ply; back += 2)
-        if (frame[-back].eval != SCORE_NONE)
-            return frame->eval > frame[-back].eval;
-    return true;
+    int earlier = searcher->ply >= 2 ? frame[-2].eval : (int)SCORE_NONE;
+    if ((earlier == SCORE_NONE) & (searcher->ply >= 4))
+        earlier = frame[-4].eval;
+    return (earlier == SCORE_NONE) | (frame->eval > earlier);
 }
 
 // Starts a move loop.
@@ -129,7 +133,8 @@ INLINE int begin_loop(Frame *frame, int phase, int depth, int alpha, int beta) {
     frame->best_move = NO_MOVE;
     frame->current = BEFORE_ALL_MOVES;
     frame->taken = 0;
-    frame->rank = frame->tried_count = 0;
+    frame->rank = 0;
+    frame->tried_count = 0;
     frame->searched_any = false;
     return frame->move_count < 0 ? STEP_GENERATE : STEP_PICK;
 }
@@ -147,11 +152,12 @@ INLINE int begin_quiescence(Searcher *searcher, Frame *frame, int standing) {
 // move is too often a harm.
 INLINE bool may_pass(const Frame *frame, int estimate) {
     const Board *board = &frame->board;
-    if (!RARELY(frame->node_depth >= NULL_MOVE_DEPTH && estimate >= frame->node_beta))
+    if (!RARELY((frame->node_depth >= NULL_MOVE_DEPTH) &
+                (min_int(estimate, frame->eval) >= frame->node_beta)))
         return false;
     Bitboard officers =
         side_pieces(board, board->side) & ~type_pieces(board, PAWN) & ~type_pieces(board, KING);
-    return frame->eval >= frame->node_beta && officers && frame->continuation < PIECE_SQUARES;
+    return (officers != 0) & (frame->continuation < PIECE_SQUARES);
 }
 
 INLINE int try_pass(Frame *frame, int estimate) {
@@ -167,11 +173,11 @@ INLINE int try_pass(Frame *frame, int estimate) {
 
 // Reverse futility, then the null move.
 INLINE int prune_node(Searcher *searcher, Frame *frame, int estimate) {
-    if (frame->principal || in_check(frame) || is_decisive(frame->node_beta))
+    if (frame->principal | in_check(frame) | is_decisive(frame->node_beta))
         return STEP_NEXT_PHASE;
     int margin =
         REVERSE_FUTILITY_MARGIN * frame->node_depth - REVERSE_FUTILITY_IMPROVING * frame->improving;
-    if (frame->node_depth <= REVERSE_FUTILITY_DEPTH && estimate - margin >= frame->node_beta)
+    if ((frame->node_depth <= REVERSE_FUTILITY_DEPTH) & (estimate - margin >= frame->node_beta))
         return leave_with(searcher, (estimate + frame->node_beta) / 2);
     return may_pass(frame, estimate) ? try_pass(frame, estimate) : STEP_NEXT_PHASE;
 }
@@ -204,7 +210,7 @@ INLINE bool rules_settle(Searcher *searcher, Frame *frame) {
     // No line from here can beat a mate that is already in hand.
     int earliest_mate = SCORE_MATE - searcher->ply - 1,
         earliest_mated = -SCORE_MATE + searcher->ply;
-    if (frame->node_alpha >= earliest_mate || frame->node_beta <= earliest_mated) {
+    if (RARELY((frame->node_alpha >= earliest_mate) | (frame->node_beta <= earliest_mated))) {
         searcher->result = frame->node_alpha >= earliest_mate ? earliest_mate : earliest_mated;
         return true;
     }
@@ -217,11 +223,11 @@ INLINE void take_hint(const Searcher *searcher, Frame *frame, Entry entry) {
     frame->hint_score = (int16_t)score_moved_down(entry.score, -searcher->ply);
     frame->hint_depth = (int8_t)entry.depth;
     frame->hint_bound = (uint8_t)entry.bound;
-    frame->was_principal = frame->principal || entry.principal;
+    frame->was_principal = frame->principal | entry.principal;
     // A node that no search has found a move for is probably not worth its full depth.
-    if (!frame->hint && frame->node_depth >= NO_HINT_DEPTH &&
-        (frame->principal || frame->expects_cut))
-        frame->node_depth--;
+    if (!frame->hint & (frame->node_depth >= NO_HINT_DEPTH) &
+        (frame->principal | frame->expects_cut))
+        frame->node_depth = (int16_t)(frame->node_depth - 1);
 }
 
 // A principal node takes no cut-off, except in the iteration that a search resumes with. Searched
@@ -242,20 +248,20 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
     frame->line_length = 0;
     lanes_sync();
     int eval_ahead = evaluate_ahead(searcher, frame);
-    Probe probe = table_probe(&searcher->table, frame->key);
+    Bucket bucket = load_bucket(frame->bucket);
     if (rules_settle(searcher, frame))
         return STEP_RETURN;
 
-    Entry entry = probed_entry(probe);
+    Entry entry = entry_in(bucket, frame->key);
     take_hint(searcher, frame, entry);
-    if (may_take_cutoff(searcher, frame, entry) && entry_cuts(frame, entry, frame->hint_score))
+    if (entry_cuts(frame, entry, frame->hint_score) && may_take_cutoff(searcher, frame, entry))
         return leave_with(searcher, frame->hint_score);
 
     frame->raw_eval = frame->eval = SCORE_NONE;
     if (!in_check(frame))
-        find_eval(searcher, frame, probe, eval_ahead);
+        find_eval(searcher, frame, entry, eval_ahead);
     if (RARELY(searcher->ply >= searcher->ply_limit))
-        return leave_with(searcher, in_check(frame) ? 0 : frame->eval);
+        return leave_with(searcher, in_check(frame) ? 0 : (int)frame->eval);
     frame->move_count = -1;
     frame->busy_index = 0;
     frame->spread = false;
@@ -266,13 +272,13 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
 
     frame->phase = PHASE_MAIN;
     frame->hint_extension = 0;
-    frame->improving = !in_check(frame) && is_improving(searcher, frame);
+    frame->improving = is_improving(searcher, frame) & !in_check(frame);
     return prune_node(searcher, frame, estimate);
 }
 
 // Stores frame->best, as found at `depth`, and returns it.
 INLINE int step_store(Searcher *searcher, const Frame *frame) {
-    bool raised_alpha = frame->best_move && frame->principal;
+    bool raised_alpha = (frame->best_move != NO_MOVE) & frame->principal;
     Entry entry;
     entry.move = frame->best_move;
     entry.score = score_moved_down(frame->best, searcher->ply);
@@ -286,9 +292,9 @@ INLINE int step_store(Searcher *searcher, const Frame *frame) {
     if (frame->phase == PHASE_MAIN)
         learn_correction(searcher, frame, entry.bound);
     // The root may have left moves out, so its score is not the position's.
-    if (is_first_lane() && searcher->ply > 0) {
-        table_store(&searcher->table, frame->key, entry);
-        if (entry.depth >= searcher->export_depth)
+    if (searcher->ply > 0) {
+        store_for_node(frame, pack_entry(entry, searcher->table.age));
+        if (RARELY(entry.depth >= searcher->export_depth) && is_first_lane())
             ring_write(searcher->outbox, frame->key, entry);
     }
     lanes_sync();

@@ -26,12 +26,12 @@ INLINE int order_of(ListedMove listed) {
     return (int)(listed >> 16);
 }
 INLINE bool in_quiet_band(ListedMove listed) {
-    return order_of(listed) >= ORDER_QUIET_FLOOR && order_of(listed) < ORDER_NOISY_FLOOR;
+    return (unsigned)(order_of(listed) - ORDER_QUIET_FLOOR) < ORDER_NOISY_FLOOR - ORDER_QUIET_FLOOR;
 }
 
 // The history of a quiet move as it stood when the moves were scored; 0 for any other move.
 INLINE int listed_history(ListedMove listed) {
-    bool by_history = in_quiet_band(listed) && order_of(listed) != ORDER_KILLER;
+    bool by_history = in_quiet_band(listed) & (order_of(listed) != ORDER_KILLER);
     return by_history ? (order_of(listed) - ORDER_QUIET) * HISTORY_PER_ORDER : 0;
 }
 
@@ -44,51 +44,57 @@ typedef struct {
 INLINE CheckSquares find_check_squares(const Board *board) {
     CheckSquares squares;
     squares.king = king_square(board, !board->side);
-    squares.rays = piece_attacks(board->side, QUEEN, squares.king, occupied_squares(board));
+    squares.rays =
+        slider_attacks(squares.king, occupied_squares(board), SLIDES_STRAIGHT | SLIDES_DIAGONALLY);
     return squares;
 }
 
 // Discovered checks and checks by castling are not seen.
-INLINE bool checks_directly(const Board *board, CheckSquares squares, Move move) {
-    int type = type_at(board, move_from(move));
-    Bitboard straight = squares.rays & rook_lines(squares.king);
-    Bitboard slides =
-        (type != ROOK ? squares.rays ^ straight : 0) | (type != BISHOP ? straight : 0);
-    Bitboard steps =
-        type == PAWN ? pawn_steps(!board->side, squares.king) : knight_attacks(squares.king);
-    return type != KING && has_square(type <= KNIGHT ? steps : slides, move_to(move));
+INLINE bool checks_directly(CheckSquares squares, int side, int type, int to) {
+    Bitboard posts =
+        piece_reach(!side, type, squares.king) & (type == KNIGHT ? ~0ULL : squares.rays);
+    return has_square(posts, to) & (type != KING);
 }
 
 // A check counts as if it had a good history, so it is also reduced and pruned less.
-INLINE int quiet_order(const Searcher *searcher, const Frame *frame, CheckSquares squares,
-                       Move move) {
-    int order = ORDER_QUIET + quiet_history(searcher, frame, move) / HISTORY_PER_ORDER;
-    order += checks_directly(&frame->board, squares, move) ? CHECK_ORDER_BONUS : 0;
+INLINE int quiet_order(const Frame *frame, Move move, int history, bool checks) {
+    int order = ORDER_QUIET + history / HISTORY_PER_ORDER + (checks ? CHECK_ORDER_BONUS : 0);
     return move == frame->killer ? ORDER_KILLER : min_int(order, ORDER_KILLER - 1);
 }
 
-INLINE int noisy_order(const Searcher *searcher, const Frame *frame, Move move) {
-    const Board *board = &frame->board;
-    int history = shared_load16(capture_counter(searcher, frame, move));
-    int gain =
-        exchange_value(move_kind(move) == QUEEN_PROMOTION ? QUEEN : captured_type(board, move));
-    int band = exchange_reaches(board, move, 0) ? ORDER_WINNING_NOISY : ORDER_LOSING_NOISY;
+INLINE int noisy_order(const Frame *frame, Move move, int history, int victim) {
+    int gain = exchange_value(move_kind(move) == QUEEN_PROMOTION ? QUEEN : victim);
+    int band = exchange_reaches(&frame->board, move, 0) ? ORDER_WINNING_NOISY : ORDER_LOSING_NOISY;
     return band + gain * ORDER_PER_VICTIM + history * CAPTURE_HISTORY_WEIGHT / 16;
 }
 
-INLINE void score_moves(const Searcher *searcher, const Frame *frame) {
-    ListedMove *list = ply_data(searcher)->moves;
+INLINE int move_order(const Searcher *searcher, const Frame *frame, CheckSquares squares,
+                      Move move) {
+    MoveTraits traits = traits_of(frame, move);
+    int history = move_history(searcher, &traits);
+    if (traits.noisy)
+        return noisy_order(frame, move, history, traits.victim);
+    return quiet_order(frame, move, history,
+                       checks_directly(squares, frame->board.side, traits.type, move_to(move)));
+}
+
+INLINE void score_moves(const Searcher *searcher, const Frame *frame, ListedMove *list, int count) {
     CheckSquares squares = {0, 0};
     if (lists_quiet_moves(frame))
         squares = find_check_squares(&frame->board);
-    FOR_LANES (i, frame->move_count) {
+    FOR_LANES (i, count) {
         Move move = (Move)list[i];
-        int order = move == frame->hint             ? (int)ORDER_HINT
-                    : is_noisy(&frame->board, move) ? noisy_order(searcher, frame, move)
-                                                    : quiet_order(searcher, frame, squares, move);
+        int order = move == frame->hint ? ORDER_HINT : move_order(searcher, frame, squares, move);
         list[i] = listed_move(order, move);
     }
     lanes_sync();
+}
+
+INLINE bool list_has(const ListedMove *list, int count, ListedMove wanted) {
+    uint32_t found = 0;
+    FOR_LANES (i, count)
+        found |= list[i] == wanted;
+    return lanes_agree(lanes_or(found));
 }
 
 // The greatest entry below `current`, or 0. The subtraction wraps those above it to the bottom.
@@ -110,7 +116,7 @@ typedef struct __attribute__((aligned(16), may_alias)) {
 enum { MOVES_AT_A_TIME = sizeof(FourMoves) / sizeof(ListedMove) };
 
 INLINE void pad_list(ListedMove *list, int count) {
-    FOR_LANES (i, -count & (MOVES_AT_A_TIME - 1))
+    FOR_LANES (i, MOVES_AT_A_TIME - 1)
         list[count + i] = 0;
     lanes_sync();
 }

@@ -10,44 +10,50 @@ INLINE int probcut_beta(const Frame *frame) {
 
 // A capture that beats beta by a wide margin at a low depth will very likely beat it at full depth.
 INLINE bool wants_probcut(const Frame *frame) {
-    bool table_disagrees = frame->hint_bound &&
-                           frame->hint_depth > frame->node_depth - PROBCUT_REDUCTION &&
-                           frame->hint_score < probcut_beta(frame);
-    return !frame->principal && !in_check(frame) && !is_decisive(frame->node_beta) &&
-           !table_disagrees;
+    bool table_disagrees = (frame->hint_bound != BOUND_NONE) &
+                           (frame->hint_depth > frame->node_depth - PROBCUT_REDUCTION) &
+                           (frame->hint_score < probcut_beta(frame));
+    return (frame->phase < PHASE_PROBCUT) & (frame->node_depth >= PROBCUT_DEPTH) &
+           !frame->principal & !in_check(frame) & !is_decisive(frame->node_beta) & !table_disagrees;
 }
 
 // If every other move falls well short of the table's move, that one deserves a deeper look.
 INLINE bool wants_singular_test(const Searcher *searcher, const Frame *frame) {
     const int hint_depth_slack = 3;
-    return searcher->ply > 0 && searcher->ply < 2 * searcher->window.depth && frame->hint &&
-           (frame->hint_bound & BOUND_LOWER) &&
-           frame->hint_depth >= frame->node_depth - hint_depth_slack &&
-           !is_decisive(frame->hint_score);
+    bool hint_is_strong = (frame->hint != NO_MOVE) & ((frame->hint_bound & BOUND_LOWER) != 0) &
+                          (frame->hint_depth >= frame->node_depth - hint_depth_slack) &
+                          !is_decisive(frame->hint_score);
+    return (frame->phase < PHASE_SINGULAR) & (frame->node_depth >= SINGULAR_DEPTH) &
+           (searcher->ply > 0) & (searcher->ply < 2 * searcher->window.depth) & hint_is_strong;
 }
 
 // Begins the loop that follows frame->phase, where PHASE_MAIN means that none has run yet.
 INLINE int step_next_phase(const Searcher *searcher, Frame *frame) {
-    int depth = frame->node_depth;
-    if (frame->phase == PHASE_MAIN && wants_to_anticipate(searcher, frame))
-        return begin_loop(frame, PHASE_ANTICIPATE, depth, expected_score(searcher, frame),
-                          frame->node_beta);
-    if (RARELY(depth >= PROBCUT_DEPTH) && frame->phase < PHASE_PROBCUT && wants_probcut(frame))
-        return begin_loop(frame, PHASE_PROBCUT, depth - PROBCUT_REDUCTION + 1,
-                          probcut_beta(frame) - 1, probcut_beta(frame));
-    if (RARELY(depth >= SINGULAR_DEPTH) && frame->phase < PHASE_SINGULAR &&
-        wants_singular_test(searcher, frame)) {
-        int beta = frame->hint_score - depth * SINGULAR_MARGIN_SIXTEENTHS / 16;
-        return begin_loop(frame, PHASE_SINGULAR, (depth - 1) / 2, beta - 1, beta);
+    int phase = PHASE_MAIN, depth = frame->node_depth;
+    int alpha = frame->node_alpha, beta = frame->node_beta;
+    if (frame->phase == PHASE_MAIN && wants_to_anticipate(searcher, frame)) {
+        phase = PHASE_ANTICIPATE;
+        alpha = expected_score(searcher, frame);
+    } else if (RARELY(depth >= min_int(PROBCUT_DEPTH, SINGULAR_DEPTH))) {
+        if (wants_probcut(frame)) {
+            phase = PHASE_PROBCUT;
+            beta = probcut_beta(frame);
+            depth -= PROBCUT_REDUCTION - 1;
+        } else if (wants_singular_test(searcher, frame)) {
+            phase = PHASE_SINGULAR;
+            beta = frame->hint_score - depth * SINGULAR_MARGIN_SIXTEENTHS / 16;
+            depth = (depth - 1) / 2;
+        }
+        alpha = phase == PHASE_MAIN ? alpha : beta - 1;
     }
-    return begin_loop(frame, PHASE_MAIN, depth, frame->node_alpha, frame->node_beta);
+    return begin_loop(frame, phase, depth, alpha, beta);
 }
 
 // Ends the node as a cut-off that a shortcut has shown, stored at the node's full depth.
 INLINE int cut_off_with(Frame *frame, int score) {
     frame->phase = PHASE_VERIFY_PASS; // anything but the main loop, whose result teaches
     frame->depth = frame->node_depth;
-    frame->best = (int16_t)(is_decisive(score) ? frame->node_beta : score);
+    frame->best = (int16_t)(is_decisive(score) ? (int)frame->node_beta : score);
     frame->best_move = NO_MOVE;
     return STEP_STORE;
 }
@@ -76,17 +82,20 @@ INLINE int end_singular_test(Searcher *searcher, Frame *frame) {
     return STEP_NEXT_PHASE;
 }
 
+INLINE int end_trial(Searcher *searcher, Frame *frame, bool cut) {
+    if (frame->phase == PHASE_SINGULAR)
+        return end_singular_test(searcher, frame);
+    if (!cut | (frame->phase == PHASE_ANTICIPATE))
+        return STEP_NEXT_PHASE;
+    return frame->phase == PHASE_PROBCUT ? STEP_STORE : cut_off_with(frame, frame->best);
+}
+
 INLINE int step_end_loop(Searcher *searcher, Frame *frame) {
     bool cut = frame->best >= frame->beta;
-    if (cut && frame->phase != PHASE_QUIESCENCE && frame->phase != PHASE_PROBCUT)
+    if (cut & (frame->phase != PHASE_QUIESCENCE) & (frame->phase != PHASE_PROBCUT))
         learn_from_cutoff(searcher, frame);
-    switch (frame->phase) {
-    case PHASE_ANTICIPATE: return STEP_NEXT_PHASE;
-    case PHASE_VERIFY_PASS: return cut ? cut_off_with(frame, frame->best) : STEP_NEXT_PHASE;
-    case PHASE_PROBCUT: return cut ? STEP_STORE : STEP_NEXT_PHASE;
-    case PHASE_SINGULAR: return end_singular_test(searcher, frame);
-    default: break;
-    }
+    if (RARELY(frame->phase > PHASE_QUIESCENCE))
+        return end_trial(searcher, frame, cut);
     // In a team, moves are pruned before the first has turned out to lose. All that is known of
     // them is that they do not raise alpha.
     if (in_team(searcher) && frame->best == SCORE_NOT_LOST)

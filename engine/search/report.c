@@ -57,7 +57,7 @@ Move expected_reply(const Line *line, const Board *board, const Table *table) {
     if (line->length > 1)
         return line->moves[1];
     Board next = board_after(board, line->moves[0]);
-    Move reply = probed_entry(table_probe(table, board_key(&next))).move;
+    Move reply = table_entry(table, board_key(&next)).move;
     return is_legal(&next, find_checks(&next), find_threats(&next), reply) ? reply : NO_MOVE;
 }
 
@@ -65,7 +65,7 @@ void extend_from_table(Line *line, const Board *root, const Table *table) {
     Board board = *root;
     for (int ply = 0; ply < line->depth; ply++) {
         if (ply == line->length) {
-            Move move = probed_entry(table_probe(table, board_key(&board))).move;
+            Move move = table_entry(table, board_key(&board)).move;
             if (!is_legal(&board, find_checks(&board), find_threats(&board), move))
                 return;
             line->moves[line->length++] = move;

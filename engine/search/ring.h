@@ -43,8 +43,7 @@ INLINE bool is_refutation(Entry entry) {
 
 // Takes an entry from another processor, unless ours knows more.
 INLINE void table_import(const Table *table, WordPair sealed) {
-    Entry entry = unpack_entry(sealed.second),
-          ours = probed_entry(table_probe(table, sealed_key(sealed)));
+    Entry entry = unpack_entry(sealed.second), ours = table_entry(table, sealed_key(sealed));
     bool ours_is_proof = is_tablebase_score(ours.score) && !is_decisive(entry.score);
     if (entry.depth >= ours.depth && !ours_is_proof && !is_refutation(entry))
         table_store(table, sealed_key(sealed), entry);

@@ -19,12 +19,18 @@ enum {
     BULLETIN_BITS = 19,
 };
 
-// What the search has learnt about moves and about its evaluation. Warps may share one. The
-// tables are flat, so that a GPU finds a counter with 32-bit arithmetic.
+// Where each history of moves begins. They share one flat array, so that a GPU finds any counter
+// with the same 32-bit arithmetic.
+enum {
+    QUIET_HISTORY = 0, // side, threats on origin and target, move
+    CAPTURE_HISTORY = QUIET_HISTORY + 2 * 4 * MOVE_PATHS, // piece and target, victim
+    CONTINUATION_HISTORY = CAPTURE_HISTORY + PIECE_SQUARES * VICTIMS,
+    MOVE_COUNTERS = CONTINUATION_HISTORY + CONTINUATIONS * PIECE_SQUARES,
+};
+
+// What the search has learnt about moves and about its evaluation. Warps may share one.
 typedef struct __attribute__((aligned(16))) {
-    int16_t quiet[2 * 4 * MOVE_PATHS];        // side, threats on origin and target, move
-    int16_t capture[PIECE_SQUARES * VICTIMS]; // piece and target, victim
-    int16_t continuation[CONTINUATIONS * PIECE_SQUARES];
+    int16_t moves[MOVE_COUNTERS];
     int16_t correction[CORRECTION_KINDS * 2 << CORRECTION_BITS]; // kind, side, key
 } Histories;
 
@@ -75,33 +81,47 @@ enum {
 // The child search that a node is waiting for.
 enum { AWAIT_PASS, AWAIT_PROBCUT_QUIESCENCE, AWAIT_REDUCED, AWAIT_SCOUT, AWAIT_FINAL };
 
+typedef NARROW(int16_t) Short;
+typedef NARROW(Move) ShortMove;
+
 // One node on the path from the root.
 typedef struct __attribute__((aligned(16))) {
     Board board;
     uint64_t key;
     Checks checks;
     Bitboard threats;
+    WordPair *bucket; // of the table
+
+    // The running move loop. These lie together, so that a few wide stores begin one.
     uint64_t taken;     // ranks already picked, where searchers spread over the moves
     ListedMove current; // the move in hand; the next is the best one below it
+    Short rank;         // of the move in hand, from 1
+    uint8_t tried_count;
+    bool searched_any;
+    Short alpha, beta, best;
+    ShortMove best_move;
+    Short depth;
+    uint8_t phase;
+    bool spread;
 
-    int16_t node_alpha, node_beta, node_depth; // as the node was asked
-    int16_t alpha, beta, depth, best;          // of the running move loop
-    int16_t raw_eval, eval;                    // before and after correction; SCORE_NONE in check
-    int16_t hint_score;                        // hint_* come from the table
-    int16_t child_depth;                       // of the search awaited
-    int16_t full_depth;                        // of the move in hand, unreduced
-    int16_t reduction;                         // of the move in hand, by its rank and history alone
-    int16_t move_count;                        // negative until the moves are listed
-    Move hint, best_move, killer;
-    uint16_t continuation; // of the move that led here
-    uint16_t busy_index;   // the counter raised for the move in hand, or 0
-    uint16_t rank;         // of the move in hand, from 1
+    Short node_alpha, node_beta, node_depth; // as the node was asked
+    bool principal, expects_cut;
+    Short raw_eval, eval; // before and after correction; SCORE_NONE in check
+    Short move_count;     // negative until the moves are listed
+    uint16_t busy_index;  // the counter raised for the move in hand, or 0
+    ShortMove hint;       // hint_* come from the table
+    Short hint_score;
     int8_t hint_depth, hint_extension;
-    uint8_t hint_bound, phase, awaiting, tried_count, line_length;
+    uint8_t hint_bound;
+    bool was_principal;
+    uint16_t continuation, earlier_continuation; // of the move that led here, and the one before
+    Short child_depth;                           // of the search awaited
+    Short full_depth;                            // of the move in hand, unreduced
+    Short reduction; // of the move in hand, by its rank and history alone
+    ShortMove killer;
     uint8_t reversible; // plies back to the last capture, pawn move or pass
-    uint8_t double_extensions;
-    bool principal, was_principal, expects_cut, improving;
-    bool searched_any, spread, has_accumulator;
+    uint8_t double_extensions, awaiting, line_length;
+    bool improving, has_accumulator;
     bool drawn; // by rule; kept only in a team
 } Frame;
 
@@ -175,14 +195,14 @@ INLINE PlyData *plies_of(const Searcher *searcher) {
     return outside(searcher->plies);
 }
 INLINE PlyData *ply_data(const Searcher *searcher) {
-    return plies_of(searcher) + (unsigned)searcher->ply;
+    return plies_of(searcher) + searcher->ply;
 }
 
-// A kernel whose warps work alone defines SOLO_ONLY, which spares it the team's code and registers.
+// A kernel defines WARPS_IN_TEAM as true or false, which spares it the other kind's code.
 INLINE bool in_team(const Searcher *searcher) {
-#ifdef SOLO_ONLY
+#ifdef WARPS_IN_TEAM
     (void)searcher;
-    return false;
+    return WARPS_IN_TEAM;
 #else
     return searcher->busy != NULL;
 #endif
@@ -192,7 +212,10 @@ INLINE bool in_check(const Frame *frame) {
     return frame->checks.checkers != 0;
 }
 INLINE bool lists_quiet_moves(const Frame *frame) {
-    return frame->phase != PHASE_QUIESCENCE || in_check(frame);
+    return (frame->phase != PHASE_QUIESCENCE) | in_check(frame);
+}
+ONE_COPY bool is_noisy_at(const Frame *frame, Move move) {
+    return is_noisy(&frame->board, move);
 }
 // A score found by another path may not hold once the fifty-move rule is near.
 INLINE bool nears_fifty_moves(const Frame *frame) {

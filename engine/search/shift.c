@@ -60,7 +60,7 @@ static void take_up_job(const Shift *shift, int thread) {
 static void put_down_job(const Shift *shift, int thread) {
     Searcher *searcher = searcher_of(shift, thread);
     if (in_team(searcher))
-        leave_moves(searcher, 0, searcher->ply);
+        leave_moves(searcher, 0);
     searcher->ply = 0;
 }
 

@@ -62,9 +62,29 @@ INLINE WordPair *table_bucket(const Table *table, uint64_t key) {
     return table->entries + BUCKET_ENTRIES * multiply_high(key, table->buckets);
 }
 
-INLINE int keep_worth(const Table *table, WordPair sealed) {
+typedef struct {
+    WordPair first, second;
+} Bucket;
+
+INLINE Bucket load_bucket(const WordPair *at) {
+    Bucket bucket = {shared_load_pair(at), shared_load_pair(at + 1)};
+    return bucket;
+}
+
+// A position that is not in the bucket has an entry that knows nothing.
+INLINE Entry entry_in(Bucket bucket, uint64_t key) {
+    uint64_t data = pack_entry(eval_only_entry(SCORE_NONE), 0);
+    data = sealed_key(bucket.second) == key ? bucket.second.second : data;
+    return unpack_entry(sealed_key(bucket.first) == key ? bucket.first.second : data);
+}
+
+INLINE Entry table_entry(const Table *table, uint64_t key) {
+    return entry_in(load_bucket(table_bucket(table, key)), key);
+}
+
+INLINE int keep_worth(WordPair sealed, int age) {
     return unpack_entry(sealed.second).depth -
-           DEPTH_PER_AGE * ((table->age - sealed_age(sealed)) & (TABLE_AGES - 1));
+           DEPTH_PER_AGE * ((age - sealed_age(sealed)) & (TABLE_AGES - 1));
 }
 
 // Where a position's entry is, or else the one that it should replace.
@@ -74,36 +94,39 @@ typedef struct {
     bool found;
 } Probe;
 
-INLINE Probe table_probe(const Table *table, uint64_t key) {
-    WordPair *bucket = table_bucket(table, key);
-    WordPair first = shared_load_pair(bucket), second = shared_load_pair(bucket + 1);
-    bool in_first = sealed_key(first) == key, in_second = sealed_key(second) == key;
-    bool use_second =
-        !in_first && (in_second || keep_worth(table, second) < keep_worth(table, first));
+INLINE Probe bucket_probe(WordPair *at, uint64_t key, int age) {
+    Bucket bucket = load_bucket(at);
+    bool in_first = sealed_key(bucket.first) == key, in_second = sealed_key(bucket.second) == key;
+    bool second_is_worse = keep_worth(bucket.second, age) < keep_worth(bucket.first, age);
+    bool use_second = (in_second | second_is_worse) & !in_first;
     Probe probe;
-    probe.slot = bucket + use_second;
-    probe.content.first = use_second ? second.first : first.first;
-    probe.content.second = use_second ? second.second : first.second;
-    probe.found = in_first || in_second;
+    probe.slot = at + use_second;
+    probe.content.first = use_second ? bucket.second.first : bucket.first.first;
+    probe.content.second = use_second ? bucket.second.second : bucket.first.second;
+    probe.found = in_first | in_second;
     return probe;
 }
 
-INLINE Entry probed_entry(Probe probe) {
-    return probe.found ? unpack_entry(probe.content.second) : eval_only_entry(SCORE_NONE);
+INLINE Probe table_probe(const Table *table, uint64_t key) {
+    return bucket_probe(table_bucket(table, key), key, table->age);
 }
 
-// Stores from the calling lane alone.
+// Stores a packed entry from the calling lane alone. One with no move keeps the old entry's.
+INLINE void bucket_store(WordPair *at, uint64_t key, uint64_t data) {
+    int age = (int)(data >> AGE_SHIFT);
+    Probe probe = bucket_probe(at, key, age);
+    Entry entry = unpack_entry(data), old = unpack_entry(probe.content.second);
+    bool old_is_better = probe.found & (sealed_age(probe.content) == age) &
+                         (entry.bound != BOUND_EXACT) &
+                         (entry.depth + REPLACE_DEPTH_SLACK < old.depth);
+    data |= probe.found & (entry.move == NO_MOVE) ? old.move : 0;
+    WordPair sealed = {key ^ data, data};
+    if (!old_is_better)
+        shared_store_pair(probe.slot, sealed);
+}
+
 INLINE void table_store(const Table *table, uint64_t key, Entry entry) {
-    Probe probe = table_probe(table, key);
-    if (probe.found) {
-        Entry old = unpack_entry(probe.content.second);
-        if (entry.move == NO_MOVE)
-            entry.move = old.move;
-        bool current = sealed_age(probe.content) == table->age;
-        if (current && entry.bound != BOUND_EXACT && entry.depth + REPLACE_DEPTH_SLACK < old.depth)
-            return;
-    }
-    shared_store_pair(probe.slot, seal_entry(key, entry, table->age));
+    bucket_store(table_bucket(table, key), key, pack_entry(entry, table->age));
 }
 
 // How full the table is, as UCI counts it: the entries of this search among the first thousand.

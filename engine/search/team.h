@@ -13,8 +13,8 @@ INLINE int busy_index(uint64_t key) {
 }
 
 INLINE bool should_spread(const Searcher *searcher, const Frame *frame) {
-    return in_team(searcher) && frame->depth >= searcher->rules.split_depth &&
-           frame->phase != PHASE_PROBCUT;
+    return in_team(searcher) &&
+           (frame->depth >= searcher->rules.split_depth) & (frame->phase != PHASE_PROBCUT);
 }
 
 // Idle moves cost nothing and go in order. Where the first move should cut off, or the window is
@@ -23,7 +23,7 @@ INLINE uint32_t joining_cost(const Searcher *searcher, const Frame *frame, int r
                              int load) {
     const int max_load = 4095;
     load = clamp_int(load, 0, max_load);
-    if (frame->expects_cut && frame->phase != PHASE_SINGULAR && rank > 0)
+    if (frame->expects_cut & (frame->phase != PHASE_SINGULAR) & (rank > 0))
         load = (load + 1) * searcher->rules.cut_node_penalty;
     else if (ON_HOST && searcher->rules.stripes)
         load += (((uint32_t)(key >> 32) + (uint32_t)searcher->id) &
@@ -35,7 +35,7 @@ INLINE uint32_t joining_cost(const Searcher *searcher, const Frame *frame, int r
 // principal node the first move must give its score before any other starts.
 INLINE ListedMove pick_least_busy(const Searcher *searcher, Frame *frame) {
     const ListedMove *ranked = ply_data(searcher)->moves + MAX_SHARED_MOVES;
-    bool first_only = frame->principal && frame->phase == PHASE_MAIN && !frame->taken;
+    bool first_only = frame->principal & (frame->phase == PHASE_MAIN) & !frame->taken;
     uint32_t cheapest = UINT32_MAX, best_refuted = 0; // a score above -SCORE_INFINITE
     uint64_t refuted = 0;
     lanes_sync();
@@ -47,7 +47,7 @@ INLINE ListedMove pick_least_busy(const Searcher *searcher, Frame *frame) {
         int score = read_notice(searcher->bulletin, key);
         uint32_t cost =
             joining_cost(searcher, frame, rank, key, load) * MAX_SHARED_MOVES + (uint32_t)rank;
-        if (score <= frame->alpha && !first_only) {
+        if ((score <= frame->alpha) & !first_only) {
             refuted |= square_bit(rank);
             best_refuted = (uint32_t)max_int((int)best_refuted, score + SCORE_INFINITE);
         } else {
@@ -56,14 +56,15 @@ INLINE ListedMove pick_least_busy(const Searcher *searcher, Frame *frame) {
     }
     refuted = lanes_or64(refuted);
     frame->taken |= refuted;
-    frame->searched_any |= refuted != 0;
+    if (refuted)
+        frame->searched_any = true;
     frame->best = (int16_t)max_int(frame->best, (int)lanes_max(best_refuted) - SCORE_INFINITE);
     cheapest = lanes_min(cheapest);
     if (cheapest == UINT32_MAX)
         return 0;
     int rank = (int)(cheapest % MAX_SHARED_MOVES);
     frame->taken |= square_bit(rank);
-    frame->rank = (uint16_t)(rank + 1);
+    frame->rank = (int16_t)(rank + 1);
     return ranked[rank];
 }
 
@@ -103,21 +104,25 @@ INLINE void publish_first_score(const Searcher *searcher, const Frame *frame, in
 INLINE void join_move(const Searcher *searcher, Frame *frame) {
     frame->busy_index = (uint16_t)busy_index(work_key(frame, current_move(frame)));
     if (is_first_lane())
-        shared_add32(&searcher->busy[frame->busy_index], 1);
+        shared_count32(&searcher->busy[frame->busy_index], 1);
     lanes_sync();
 }
 
-// Leaves the moves in hand on `count` plies from `first`.
-INLINE void leave_moves(const Searcher *searcher, int first, int count) {
-    FOR_LANES (i, count)
+INLINE void leave_move(const Searcher *searcher, const Frame *frame) {
+    shared_count32(&searcher->busy[frame->busy_index], UINT32_MAX);
+}
+
+// Leaves the moves in hand on all plies from `first` to the current one, which has none.
+INLINE void leave_moves(const Searcher *searcher, int first) {
+    FOR_LANES (i, searcher->ply - first)
         if (searcher->frames[first + i].busy_index)
-            shared_add32(&searcher->busy[searcher->frames[first + i].busy_index], UINT32_MAX);
+            leave_move(searcher, &searcher->frames[first + i]);
     lanes_sync();
 }
 
 INLINE bool entry_cuts(const Frame *frame, Entry entry, int score) {
-    return entry.depth >= frame->node_depth &&
-           bound_settles(entry.bound, score, frame->node_beta) && !nears_fifty_moves(frame);
+    bool settles = bound_settles(entry.bound, score, frame->node_beta);
+    return (entry.depth >= frame->node_depth) & settles & !nears_fifty_moves(frame);
 }
 
 // The lanes probe the table for all ancestors at once. If another searcher has settled one, this
@@ -126,19 +131,19 @@ INLINE bool unwind_to_settled(Searcher *searcher) {
     uint32_t highest = UINT32_MAX;
     FOR_LANES (ply, searcher->ply) {
         const Frame *frame = &searcher->frames[ply];
-        if (frame->principal || frame->node_depth <= 0)
+        if (frame->principal | (frame->node_depth <= 0))
             continue;
-        Entry entry = probed_entry(table_probe(&searcher->table, frame->key));
+        Entry entry = entry_in(load_bucket(frame->bucket), frame->key);
         int score = score_moved_down(entry.score, -ply);
         uint32_t settled = (uint32_t)ply << 16 | (uint16_t)score;
-        if (entry_cuts(frame, entry, score) && settled < highest)
+        if (entry_cuts(frame, entry, score) & (settled < highest))
             highest = settled;
     }
     highest = lanes_min(highest);
     if (highest == UINT32_MAX)
         return false;
     int ply = (int)(highest >> 16);
-    leave_moves(searcher, ply, searcher->ply - ply);
+    leave_moves(searcher, ply);
     searcher->ply = ply;
     searcher->result = (int16_t)highest;
     return true;
@@ -156,6 +161,6 @@ INLINE int look_at_team(Searcher *searcher) {
     bool unwound = unwind_to_settled(searcher);
     if (!lanes_first(overtaken))
         return unwound ? STEP_RETURN : STEP_ENTER;
-    leave_moves(searcher, 0, searcher->ply);
+    leave_moves(searcher, 0);
     return STEP_BEGIN_ATTEMPT;
 }

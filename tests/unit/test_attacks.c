@@ -64,7 +64,7 @@ TEST(between_is_where_two_rays_meet) {
         for (int a = 0; a < SQUARES; a++) {
             for (Bitboard aligned = walk_line(kind, a, 0); aligned;) {
                 int b = pop_square(&aligned);
-                assert_int_equal(line_through(a, b), walk_line(kind, a, 0));
+                assert_int_equal(line_through(a, b), walk_line(kind, a, 0) ^ square_bit(b));
                 assert_int_equal(between(a, b), walk_line(kind, a, square_bit(b)) &
                                                     walk_line(kind, b, square_bit(a)));
             }

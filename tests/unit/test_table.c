@@ -18,7 +18,7 @@ static Entry bound_at(int depth) {
 }
 
 static Entry entry_of(const Table *table, uint64_t key) {
-    return probed_entry(table_probe(table, key));
+    return table_entry(table, key);
 }
 
 TEST(every_field_comes_back_over_its_whole_range) {
