@@ -1,92 +1,107 @@
-// Counting the last two plies of a perft in bulk. Many moves cannot change the opponent's number of
-// replies, which is then what it would be after a pass, and is worked out once for them all.
+// Counting the last two plies of a perft in bulk. After most moves the replies are those after a
+// pass, plus the cost of the square that was left, less that of the square that was taken. Those
+// moves are summed as sets and never made.
 #pragma once
 
-#include "engine/chess/movegen.h"
+#include "engine/chess/influence.h"
 
-// Squares on which a piece's coming or going may matter to the opponent's moves.
 typedef struct {
-    Bitboard any_piece;
-    // From these a piece of that kind attacks the king, or a square that it could go to.
-    Bitboard pawn, knight, diagonal, straight, king;
-    Bitboard pawn_captures;
-} Sensitive;
+    int summed; // moves
+    int change; // in their replies all together, from those after a pass
+    int listed; // the other moves
+    ListedMove *list;
+} Bulk;
 
-// What the pieces of the side to move are stopped by, or would capture, or be pinned by.
-INLINE Bitboard squares_in_sight(const Board *board) {
-    int side = board->side, king = king_square(board, side);
-    Bitboard ours = side_pieces(board, side), occupied = occupied_squares(board);
-    Bitboard pushes = advance(side, ours & type_pieces(board, PAWN));
-    Bitboard seen = pushes | advance(side, pushes & ~occupied & third_rank(side));
-    for (Bitboard rest = ours & diagonal_sliders(board); rest;)
-        seen |= slider_attacks(pop_square(&rest), occupied, SLIDES_DIAGONALLY);
-    for (Bitboard rest = ours & straight_sliders(board); rest;)
-        seen |= slider_attacks(pop_square(&rest), occupied, SLIDES_STRAIGHT);
-    Bitboard shields = piece_attacks(side, QUEEN, king, occupied) & ours;
-    seen |= piece_attacks(side, QUEEN, king, occupied ^ shields);
-    Bitboard home = RANK_1 << relative_square(side, 0);
-    return seen | (castling_rooks(board) & home ? home : 0);
+// The squares to which a move from `from` would meet the same ray or pawn twice.
+INLINE Bitboard entangled_targets(const Influence *influence, int side, int type, int from) {
+    bool straight = type >= ROOK, diagonal = type == BISHOP || type >= QUEEN;
+    Bitboard targets = diagonal ? pawn_steps(side, from) & influence->pawns : 0;
+    UNROLLED
+    for (int line = 0; line < LINE_KINDS; line++)
+        if ((line <= FILE_LINE ? straight : diagonal) && has_square(influence->crossed[line], from))
+            targets |= square_mask(line, from);
+    return targets;
 }
 
-// `board` is the position after the pass.
-INLINE Sensitive find_sensitive(const Board *board) {
-    int side = board->side, king = king_square(board, side);
-    Bitboard theirs = side_pieces(board, !side), goals = king_goals(board, king);
-    Bitboard occupied = occupied_squares(board) ^ square_bit(king);
-    Sensitive found;
-    found.pawn_captures = pawn_attacks(side, side_pieces(board, side) & type_pieces(board, PAWN));
-    found.any_piece = squares_in_sight(board) | found.pawn_captures | goals;
-    found.pawn = pawn_attacks(side, goals);
-    found.knight = knight_attacks(king);
-    found.diagonal = found.straight = found.king = 0;
+INLINE void sum_piece_moves(Bulk *bulk, const Influence *influence, int side, int type, int from,
+                            Bitboard targets) {
+    Bitboard sensitive = sensitive_to(&influence->sensitive, type);
+    Bitboard calm = targets & ~sensitive & ~entangled_targets(influence, side, type, from);
+    calm = has_square(sensitive, from) ? 0 : calm;
+    bulk->summed += bit_count(calm);
+    bulk->change +=
+        bit_count(calm) * tally_at(&influence->cost, from) - tally_sum(&influence->cost, calm);
+    bulk->listed = place_moves(bulk->list, bulk->listed, from, targets ^ calm, 0);
+}
+
+// Takes the pawn moves that go `distance` squares along a line to `targets`. Returns the targets of
+// those that can be summed, whose costs are still to be taken off.
+INLINE Bitboard sum_pawn_origins(Bulk *bulk, const Influence *influence, int line, int distance,
+                                 Bitboard targets, Bitboard unfit) {
+    Bitboard sensitive = sensitive_to(&influence->sensitive, PAWN);
+    Bitboard calm =
+        targets & ~unfit & ~sensitive & ~shifted(sensitive | influence->crossed[line], distance);
+    bulk->summed += bit_count(calm);
+    bulk->change += tally_sum(&influence->cost, shifted(calm, -distance));
     ROLLED
-    while (goals) {
-        int goal = pop_square(&goals);
-        UNROLLED
-        for (int line = RANK_LINE; line <= ANTIDIAGONAL_LINE; line++) {
-            bool straight = line <= FILE_LINE;
-            Bitboard rays = slide(line, goal, occupied);
-            Bitboard sliders = straight ? straight_sliders(board) : diagonal_sliders(board);
-            found.straight |= straight ? rays : 0;
-            found.diagonal |= straight ? 0 : rays;
-            found.any_piece |= square_mask(line, goal) & theirs & sliders ? rays : 0;
-        }
-        found.knight |= knight_attacks(goal);
-        found.king |= king_attacks(goal);
+    for (Bitboard rest = targets ^ calm; rest;) {
+        int to = pop_square(&rest);
+        bulk->list[bulk->listed++] = make_move(to - distance, to, PLAIN);
     }
-    return found;
+    return calm;
 }
 
-INLINE Bitboard sensitive_to(const Sensitive *found, int type) {
-    Bitboard slides = (type != ROOK ? found->diagonal : 0) | (type != BISHOP ? found->straight : 0);
-    return found->any_piece | (type == PAWN     ? found->pawn
-                               : type == KNIGHT ? found->knight
-                               : type == KING   ? found->king
-                                                : slides);
+INLINE Bitboard sum_pawn_captures(Bulk *bulk, const Influence *influence, int side, int line,
+                                  Bitboard pawns, Bitboard prey) {
+    int direction = side == WHITE ? line_direction(line) : -line_direction(line);
+    Bitboard calm =
+        sum_pawn_origins(bulk, influence, line, direction, stepped(pawns, direction) & prey, 0);
+    // A captured pawn could have captured first, and both squares' costs take that move off.
+    bulk->change += bit_count(calm & influence->pawns);
+    return calm;
+}
+
+// For pawns that are not pinned and not about to promote.
+INLINE void sum_pawn_moves(Bulk *bulk, const Influence *influence, const Board *board,
+                           Bitboard pawns, Bitboard open) {
+    int side = board->side, forward = (side == WHITE ? 1 : -1) * line_direction(FILE_LINE);
+    Bitboard empty = ~occupied_squares(board), prey = open & ~empty;
+    Bitboard single = advance(side, pawns) & empty;
+    Bitboard twice = advance(side, single & third_rank(side)) & empty;
+    Bitboard passant = beside(side_pieces(board, !side) & type_pieces(board, PAWN));
+    // These three have no target in common.
+    Bitboard calm = sum_pawn_origins(bulk, influence, FILE_LINE, forward, single & open, 0);
+    calm |= sum_pawn_origins(bulk, influence, FILE_LINE, 2 * forward, twice & open, passant);
+    calm |= sum_pawn_captures(bulk, influence, side, DIAGONAL_LINE, pawns, prey);
+    bulk->change -= tally_sum(&influence->cost, calm);
+    calm = sum_pawn_captures(bulk, influence, side, ANTIDIAGONAL_LINE, pawns, prey);
+    bulk->change -= tally_sum(&influence->cost, calm);
 }
 
 // Lists the moves after which the replies must be counted, and returns their number. `replies` gets
 // the replies to all the other moves together.
 INLINE int list_moves_that_matter(const Board *board, ListedMove *list, uint32_t *replies) {
     Board passed = board_after_pass(board);
-    Sensitive found = find_sensitive(&passed);
+    int after_pass = count_moves(&passed), side = board->side;
     Restrictions limits = find_restrictions(board, find_checks(board), find_king_threats(board));
-    // A double step over a square that a pawn attacks allows en passant.
-    Bitboard passant_targets = advance(board->side, found.pawn_captures & third_rank(board->side));
-    int count = 0, inert = 0;
-    FOR_ROUNDS (type) {
-        Bitboard sensitive = sensitive_to(&found, type);
-        Bitboard calm = ~(sensitive | occupied_squares(board) |
-                          (type == PAWN ? BACK_RANKS | passant_targets : 0));
-        for (Bitboard rest = side_pieces(board, board->side) & type_pieces(board, type); rest;) {
+    Influence influence = find_influence(&passed);
+    Bitboard movers = side_pieces(board, side), pawns = movers & type_pieces(board, PAWN);
+    Bitboard odd_pawns = pawns & (limits.pinned | seventh_rank(side));
+    Bulk bulk = {0, 0, 0, list};
+    sum_pawn_moves(&bulk, &influence, board, pawns ^ odd_pawns, limits.open);
+    UNROLLED
+    for (int type = KNIGHT; type <= KING; type++) {
+        ROLLED
+        for (Bitboard rest = movers & type_pieces(board, type); rest;) {
             int from = pop_square(&rest);
-            Bitboard targets = legal_targets(board, &limits, type, from);
-            Bitboard skipped = has_square(sensitive, from) ? 0 : targets & calm;
-            inert += bit_count(skipped);
-            count = place_moves(list, count, from, targets ^ skipped,
-                                is_about_to_promote(board->side, type, from) ? PROMOTION_KINDS : 0);
+            sum_piece_moves(&bulk, &influence, side, type, from,
+                            legal_targets(board, &limits, type, from));
         }
     }
-    *replies = inert ? (uint32_t)(inert * count_moves(&passed)) : 0;
-    return list_special_moves(board, &limits, false, list, count);
+    *replies = (uint32_t)(bulk.summed * after_pass + bulk.change);
+    ROLLED
+    while (RARELY(odd_pawns))
+        bulk.listed = list_piece_moves(board, &limits, PAWN, pop_square(&odd_pawns), false, list,
+                                       bulk.listed);
+    return list_special_moves(board, &limits, false, list, bulk.listed);
 }
