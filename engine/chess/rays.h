@@ -1,53 +1,68 @@
-// The slides of a whole set of pieces at once, in one direction, with no branches. A direction is
-// the difference between neighbouring squares, and must be a constant for the code to be quick.
+// The attacks of a whole set of pieces at once, with no branches. Sliders go one direction at a
+// time.
 #pragma once
 
 #include "engine/chess/attacks.h"
 
 enum { LINE_KINDS = ANTIDIAGONAL_LINE + 1 };
 
-// The direction in which a line leads to higher squares.
-INLINE int line_direction(int line) {
-    const int east = 1, north = 8;
-    return line == RANK_LINE       ? east
-           : line == FILE_LINE     ? north
-           : line == DIAGONAL_LINE ? north + east
-                                   : north - east;
+typedef struct {
+    bool upward;      // to higher squares; a constant, where the code is to be quick
+    int stride;       // between neighbouring squares
+    Bitboard landing; // all but the file that a step off the board would wrap round to
+} Direction;
+
+INLINE bool is_straight(int line) {
+    return line <= FILE_LINE;
 }
 
-INLINE Bitboard shifted(Bitboard set, int by) {
-    return by > 0 ? set << by : set >> -by;
+INLINE Direction direction_along(int line, bool upward) {
+    const uint32_t strides = 1 << 8 * RANK_LINE | 8 << 8 * FILE_LINE | 9 << 8 * DIAGONAL_LINE |
+                             7 << 8 * ANTIDIAGONAL_LINE;
+    Bitboard wrapped = upward == (line == ANTIDIAGONAL_LINE) ? FILE_H : FILE_A;
+    Direction direction = {upward, (int)(strides >> 8 * line & 0xFF),
+                           line == FILE_LINE ? ~0ULL : ~wrapped};
+    return direction;
+}
+
+INLINE Bitboard shifted(Bitboard set, Direction direction, int steps) {
+    return direction.upward ? set << steps * direction.stride : set >> steps * direction.stride;
 }
 
 // Moves every square one step, and drops those that leave the board.
-INLINE Bitboard stepped(Bitboard set, int direction) {
-    int file_from_b = file_of(direction + 1);
-    return shifted(set, direction) & ~(file_from_b == 2 ? FILE_A : file_from_b == 0 ? FILE_H : 0);
+INLINE Bitboard stepped(Bitboard set, Direction direction) {
+    return shifted(set, direction, 1) & direction.landing;
+}
+INLINE Bitboard east_of(Bitboard set) {
+    return stepped(set, direction_along(RANK_LINE, true));
+}
+INLINE Bitboard west_of(Bitboard set) {
+    return stepped(set, direction_along(RANK_LINE, false));
 }
 
 // The squares that one comes to, in a direction, over one, two and four empty squares.
 typedef struct {
     Bitboard over_one, over_two, over_four;
-    int direction;
+    Direction direction;
 } Passage;
 
-INLINE Passage find_passage(Bitboard empty, int direction) {
+INLINE Passage find_passage(Bitboard empty, Direction direction) {
     Passage way;
     way.direction = direction;
     way.over_one = stepped(empty, direction);
-    way.over_two = way.over_one & shifted(way.over_one, direction);
-    way.over_four = way.over_two & shifted(way.over_two, 2 * direction);
+    way.over_two = way.over_one & shifted(way.over_one, direction, 1);
+    way.over_four = way.over_two & shifted(way.over_two, direction, 2);
     return way;
 }
 
 INLINE Bitboard carried_one(const Passage *way, Bitboard set) {
-    return way->over_one & shifted(set, way->direction);
+    return way->over_one & shifted(set, way->direction, 1);
 }
 INLINE Bitboard carried_two(const Passage *way, Bitboard set) {
-    return way->over_two & shifted(set, 2 * way->direction);
+    return way->over_two & shifted(set, way->direction, 2);
 }
 INLINE Bitboard carried_four(const Passage *way, Bitboard set) {
-    return way->over_four & shifted(set, 4 * way->direction);
+    return way->over_four & shifted(set, way->direction, 4);
 }
 
 // What sliders on `origins` attack in the passage's direction.
@@ -81,7 +96,7 @@ INLINE SmallCounts ray_lengths(const Passage *back, Bitboard allowed) {
 INLINE Bitboard knight_spread(Bitboard knights) {
     const int rank = 8;
     Bitboard one_file = beside(knights);
-    Bitboard two_files = stepped(stepped(knights, 1), 1) | stepped(stepped(knights, -1), -1);
+    Bitboard two_files = east_of(east_of(knights)) | west_of(west_of(knights));
     return one_file << 2 * rank | one_file >> 2 * rank | two_files << rank | two_files >> rank;
 }
 
