@@ -11,6 +11,7 @@
 enum { BLOCK_THREADS = 128, WARP_THREADS = 32 };
 // Enough to keep a processor busy to the end, and few enough that starting them costs little.
 enum { BLOCKS_PER_PROCESSOR = 72 };
+enum { RESIDENT_BULK_BLOCKS = 4 }; // of a processor; with more, the registers spill
 // The last boards are counted without being stored, so there is room for more branches than boards.
 enum { LEVEL_CAPACITY = 1 << 22, BRANCH_CAPACITY = 1 << 25, TYPICAL_MOVES = 50 };
 
@@ -115,7 +116,7 @@ static __global__ void play_kernel(const Board *parents, const Branch *branches,
 //
 // This one sums the leaves below the calm moves, and lists the other moves.
 template <int SIDE>
-static __global__ void __launch_bounds__(BLOCK_THREADS)
+static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BULK_BLOCKS)
     bulk_kernel(const Board *boards, uint32_t count, Branch *branches, Listing *listing) {
     LOAD_LOOKUP_TABLE(SQUARE_MASKS);
     ListedMove list[MAX_MOVES];

@@ -59,18 +59,25 @@ INLINE Bitboard sliders_along(const Board *board, int line) {
     return is_straight(line) ? straight_sliders(board) : diagonal_sliders(board);
 }
 
-// Returns what their sliders attack along the line.
-INLINE Bitboard study_line(Influence *found, const Board *board, const Survey *survey, int line) {
-    Passage up = find_passage(survey->empty, direction_along(line, true));
-    Passage down = find_passage(survey->empty, direction_along(line, false));
-    Bitboard sliders = sliders_along(board, line);
-    Bitboard rays = weigh_rays(found, survey, sliders & found->weighed, &up, &down);
-    rays |= weigh_rays(found, survey, sliders & found->weighed, &down, &up);
+INLINE void weigh_line(Influence *found, const Survey *survey, int line, Bitboard sliders,
+                       const Passage *up, const Passage *down) {
+    Bitboard rays = weigh_rays(found, survey, sliders, up, down);
+    rays |= weigh_rays(found, survey, sliders, down, up);
     // An index that is not a constant would move the whole struct out of a GPU's registers.
     UNROLLED
     for (int i = 0; i < LINE_KINDS; i++)
         found->rays[i] = i == line ? rays : found->rays[i];
-    return sense_line(&found->sensitive, survey, line, sliders & survey->theirs, &up, &down);
+}
+
+// Returns what their sliders attack along the line.
+INLINE Bitboard study_line(Influence *found, const Board *board, const Survey *survey, int line) {
+    Passage up = find_passage(survey->empty, direction_along(line, true));
+    Passage down = find_passage(survey->empty, direction_along(line, false));
+    Bitboard ours = sliders_along(board, line) & found->weighed;
+    Bitboard theirs = sliders_along(board, line) & survey->theirs;
+    if (ours)
+        weigh_line(found, survey, line, ours, &up, &down);
+    return theirs ? sense_line(&found->sensitive, survey, line, theirs, &up, &down) : 0;
 }
 
 // What one side's pawns, knights and king attack.

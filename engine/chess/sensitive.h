@@ -14,7 +14,8 @@ typedef struct {
 // An intruder's coming and its going matter alike.
 typedef struct {
     Bitboard any_piece;
-    // From these a piece of that kind checks, pins, or attacks a goal of the king.
+    // From these a piece of that kind checks, pins, or attacks a goal of the king. A slider's set
+    // may stay empty if they have no such piece.
     Bitboard pawn, knight, diagonal, straight, king;
 } Sensitive;
 
