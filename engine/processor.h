@@ -37,21 +37,42 @@ template <typename Target> INLINE Target *outside(Target *pointer) {
     __builtin_assume(__isGlobal(pointer));
     return pointer;
 }
-// A small integer in memory that is an int once it is read. The compiler would otherwise compare it
-// in 16 bits, for which the processor has no instructions.
-template <typename Stored> struct Narrow {
+// Keeps the compiler from using what it knows of a value's width. It would otherwise work in 16
+// bits, for which the processor has no instructions.
+INLINE int as_word(int value) {
+    asm("" : "+r"(value));
+    return value;
+}
+// A small field that is a whole word once it is read.
+template <typename Stored, typename Read> struct Narrow {
     Stored stored;
-    __device__ __forceinline__ operator int() const {
-        int value = stored;
-        asm("" : "+r"(value));
-        return value;
+    __device__ __forceinline__ operator Read() const {
+        return (Read)as_word(stored);
     }
-    __device__ __forceinline__ int operator=(int value) {
+    __device__ __forceinline__ Read operator=(Read value) {
         stored = (Stored)value;
         return value;
     }
 };
-#define NARROW(type) Narrow<type>
+#define NARROW(stored, read) Narrow<stored, read>
+// A pointer into a searcher, as a parameter of a ONE_COPY function: it has 32 bits instead of 64.
+template <typename Target> struct Near {
+    uint32_t address;
+    __device__ __forceinline__ Near(Target *pointer)
+        : address((uint32_t)__cvta_generic_to_shared(pointer)) {}
+    __device__ __forceinline__ operator Target *() const {
+        return (Target *)__cvta_shared_to_generic(address);
+    }
+    __device__ __forceinline__ Target *operator->() const {
+        return *this;
+    }
+};
+#define NEAR_POINTER(type) Near<type>
+// `&array[index]` in one instruction, for an array outside the searcher.
+template <typename Element> INLINE Element *element_at(Element *array, int index) {
+    asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(array) : "r"(index), "n"((int)sizeof(Element)));
+    return outside(array);
+}
 // A table that lives in shared memory. A kernel fills it with LOAD_LOOKUP_TABLE before any use.
 #define LOOKUP_TABLE(type, name, size, ...)                                                        \
     static __device__ const type name##_SOURCE[size] = {__VA_ARGS__};                              \
@@ -117,9 +138,12 @@ INLINE void shared_store64(uint64_t *at, uint64_t value) {
 INLINE uint32_t shared_add32(uint32_t *at, uint32_t value) {
     return atomicAdd(outside(at), value);
 }
-// Spares the code with which the compiler would pool the additions of several lanes.
-INLINE void shared_count32(uint32_t *at, uint32_t change) {
-    asm volatile("red.global.add.u32 [%0], %1;" ::"l"(at), "r"(change));
+// These spare the code with which the compiler would pool the additions of several lanes.
+INLINE void shared_increment32(uint32_t *at) {
+    atomicInc(outside(at), INT32_MAX);
+}
+INLINE void shared_decrement32(uint32_t *at) {
+    atomicDec(outside(at), INT32_MAX);
 }
 INLINE uint32_t shared_swap32(uint32_t *at, uint32_t value) {
     return atomicExch(outside(at), value);
@@ -167,7 +191,10 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 #define BY_FOURS
 #define UNROLLED _Pragma("GCC unroll 8")
 #define outside(pointer) (pointer)
-#define NARROW(type) type
+#define as_word(value) (value)
+#define NARROW(stored, read) stored
+#define NEAR_POINTER(type) type *
+#define element_at(array, index) ((array) + (index))
 #define LOOKUP_TABLE(type, name, size, ...) static const type name[size] = {__VA_ARGS__}
 
 INLINE int bit_count(uint64_t bits) {
@@ -213,8 +240,11 @@ INLINE void shared_store64(uint64_t *at, uint64_t value) {
 INLINE uint32_t shared_add32(uint32_t *at, uint32_t value) {
     return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
 }
-INLINE void shared_count32(uint32_t *at, uint32_t change) {
-    shared_add32(at, change);
+INLINE void shared_increment32(uint32_t *at) {
+    shared_add32(at, 1);
+}
+INLINE void shared_decrement32(uint32_t *at) {
+    shared_add32(at, UINT32_MAX);
 }
 INLINE uint32_t shared_swap32(uint32_t *at, uint32_t value) {
     return __atomic_exchange_n(at, value, __ATOMIC_ACQ_REL);

@@ -28,16 +28,16 @@ enum { PLAIN, CASTLING, EN_PASSANT, PROMOTION = 4, QUEEN_PROMOTION = PROMOTION +
 INLINE Move make_move(int from, int to, int kind) {
     return (Move)(from | to << 6 | kind << 12);
 }
-INLINE int move_from(Move move) {
+INLINE int move_from(int move) {
     return move & 63;
 }
-INLINE int move_to(Move move) {
+INLINE int move_to(int move) {
     return move >> 6 & 63;
 }
-INLINE int move_kind(Move move) {
+INLINE int move_kind(int move) {
     return move >> 12;
 }
-INLINE int promoted_type(Move move) {
+INLINE int promoted_type(int move) {
     return move_kind(move) >= PROMOTION ? move_kind(move) - PROMOTION + KNIGHT : NO_PIECE;
 }
 
@@ -112,7 +112,7 @@ INLINE bool is_noisy_kind(int kind, bool target_occupied) {
 }
 
 // Captures and queen promotions: the moves that quiescence looks at.
-INLINE bool is_noisy(const Board *board, Move move) {
+INLINE bool is_noisy(const Board *board, int move) {
     return is_noisy_kind(move_kind(move), has_square(occupied_squares(board), move_to(move)));
 }
 
@@ -151,7 +151,7 @@ INLINE void clear_squares(Board *board, Bitboard squares) {
 INLINE void put_piece(Board *board, int side, int type, int square) {
     int code = side << BLACK_PLANE | type;
     for (int plane = 0; plane < PLANES; plane++)
-        board->planes[plane] |= code >> plane & 1 ? square_bit(square) : 0;
+        board->planes[plane] |= (Bitboard)(code >> plane & 1) << square;
 }
 
 // Records the en-passant captures on `target` that are legal. Deciding that here, once, keeps the
@@ -178,36 +178,40 @@ INLINE Board board_after_pass(const Board *board) {
     return next;
 }
 
-INLINE Board board_after(const Board *board, Move move) {
+INLINE Board board_after(const Board *board, int move) {
     Board next = board_after_pass(board);
     int side = board->side, from = move_from(move), to = move_to(move), kind = move_kind(move);
     int type = type_at(board, from);
     Bitboard touched = square_bit(from) | square_bit(to);
-    bool irreversible = (type == PAWN) | has_square(occupied_squares(board), to);
+    bool irreversible = (type == PAWN) | ((occupied_squares(board) & square_bit(to)) != 0);
+    bool steps_twice = (type == PAWN) & ((from ^ to) == 16);
 
+    next.halfmoves = irreversible ? 0 : next.halfmoves;
     next.castling &= ~(castling_rights_of(touched) | (type == KING ? 0xFF << 8 * side : 0));
     clear_squares(&next, touched);
-    if (RARELY(kind == CASTLING)) {
-        put_piece(&next, side, ROOK, castled_rook_square(from, to));
-        to = castled_king_square(from, to);
-        irreversible = false;
-    } else if (RARELY(kind == EN_PASSANT)) {
-        clear_squares(&next, square_bit(passed_pawn_square(to)));
+    if (RARELY(kind != PLAIN)) {
+        if (kind == CASTLING) {
+            put_piece(&next, side, ROOK, castled_rook_square(from, to));
+            to = castled_king_square(from, to);
+            next.halfmoves = (uint16_t)(board->halfmoves + 1);
+        } else if (kind == EN_PASSANT) {
+            clear_squares(&next, square_bit(passed_pawn_square(to)));
+        } else {
+            type = promoted_type(move);
+        }
     }
-    next.halfmoves = irreversible ? 0 : next.halfmoves;
-    put_piece(&next, side, kind >= PROMOTION ? promoted_type(move) : type, to);
-    if (RARELY(type == PAWN && (from ^ to) == 16))
+    put_piece(&next, side, type, to);
+    if (RARELY(steps_twice))
         allow_en_passant(&next, passed_pawn_square(to));
     return next;
 }
 
 // No sequence of legal moves can mate: a lone minor piece, or only bishops on one colour.
 INLINE bool is_insufficient_material(const Board *board) {
-    Bitboard others = occupied_squares(board) & ~type_pieces(board, KING);
-    if (!RARELY(others == (others & board->planes[1]))) // a pawn, a rook or a queen
+    if (!RARELY(!((board->planes[0] | board->planes[2]) &
+                  ~board->planes[1]))) // a pawn, a rook or a queen
         return false;
-    if (!has_several(others))
-        return true;
-    return others == type_pieces(board, BISHOP) &&
-           (!(others & DARK_SQUARES) || !(others & ~DARK_SQUARES));
+    Bitboard others = occupied_squares(board) & ~type_pieces(board, KING);
+    bool one_colour = !(others & DARK_SQUARES) | !(others & ~DARK_SQUARES);
+    return ((others == type_pieces(board, BISHOP)) & one_colour) | !has_several(others);
 }

@@ -43,10 +43,10 @@ INLINE bool wins_recaptures(const Board *board, int square, Bitboard occupied, i
 }
 
 // Whether the move gains at least `threshold`. Pins and later promotions are ignored.
-ONE_COPY bool exchange_reaches(const Board *board, Move move, int threshold) {
+ONE_COPY bool exchange_reaches(NEAR_POINTER(const Board) board, int move, int threshold) {
     int from = move_from(move), to = move_to(move), mover = type_at(board, from);
     int spare = exchange_value(type_at(board, to)) - threshold;
-    Bitboard occupied = occupied_squares(board) & ~square_bit(from);
+    Bitboard occupied = occupied_squares(board) ^ square_bit(from);
     if (RARELY(move_kind(move) != PLAIN)) {
         if (move_kind(move) == CASTLING)
             return threshold <= 0;

@@ -232,6 +232,9 @@ INLINE int list_piece_moves(const Board *board, const Restrictions *limits, int 
 // Appends en passant and castling.
 INLINE int list_special_moves(const Board *board, const Restrictions *limits, bool noisy_only,
                               ListedMove *list, int count) {
+    if (!RARELY(board->passant_files |
+                (noisy_only ? 0 : board->castling >> 8 * board->side & RANK_1)))
+        return count;
     ROLLED
     for (Bitboard pawns = passant_capturers(board); RARELY(pawns);)
         count = place_single_move(list, count,

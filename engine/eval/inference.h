@@ -27,7 +27,7 @@ INLINE unsigned vectors_in_row(Network network) {
 // What to XOR a piece_square() with to see it as `side` does: its own pieces as White's, from its
 // own end, its king on files a to d.
 INLINE unsigned view_of(const Board *board, int side) {
-    Bitboard east_kings = type_pieces(board, KING) & EAST_FILES;
+    Bitboard east_kings = board->planes[1] & board->planes[2] & EAST_FILES;
     bool mirrored = east_kings & (board->planes[BLACK_PLANE] ^ (side == WHITE ? ~0ULL : 0));
     return (unsigned)(side * SQUARES + relative_square(side, mirrored ? 7 : 0));
 }
@@ -41,7 +41,7 @@ INLINE unsigned output_bucket(const Board *board) {
 }
 
 INLINE unsigned output_row(const Board *board, int side) {
-    return OUTPUT_ROWS + 2 * output_bucket(board) + (side != board->side);
+    return OUTPUT_ROWS + 2 * output_bucket(board) + (unsigned)(side ^ board->side);
 }
 
 INLINE int output_score(Network network, const Board *board, VectorSum sum) {
@@ -54,7 +54,7 @@ INLINE int output_score(Network network, const Board *board, VectorSum sum) {
 }
 
 INLINE Vector weights_at(Network network, unsigned row, Offset neuron) {
-    return vector_load_weights(network.weights + (row * (Offset)network.width + neuron));
+    return vector_load_weights(element_at(network.weights, row * (Offset)network.width + neuron));
 }
 
 // Adds or subtracts the rows that the first `count` lanes name. The sum stays in registers, so that
@@ -117,13 +117,13 @@ typedef struct {
     bool is_capture;
 } PlainChange;
 
-INLINE PlainChange plain_change(const Board *before, Move move, int type) {
+INLINE PlainChange plain_change(const Board *before, int move, int type) {
     int victim = type_at(before, move_to(move));
     PlainChange change;
     change.arrived = piece_square(before->side, type, move_to(move));
     change.left = piece_square(before->side, type, move_from(move));
     change.is_capture = (victim != NO_PIECE) & (move != NO_MOVE);
-    change.captured = piece_square(!before->side, max_int(victim, PAWN), move_to(move));
+    change.captured = piece_square(before->side ^ 1, max_int(victim, PAWN), move_to(move));
     return change;
 }
 
@@ -147,8 +147,8 @@ INLINE VectorSum update_side(Network network, const Accumulator *parent, Accumul
 
 // Fills `child` for the board `after` and returns its score for the side to move. `parent` is the
 // accumulator of `before`, from which `move` or a pass has led here, or null to start afresh.
-INLINE int evaluate_board(Network network, const Accumulator *parent, const Board *before,
-                          Move move, Accumulator *child, const Board *after) {
+INLINE int evaluate_board(Network network, const Accumulator *parent, const Board *before, int move,
+                          Accumulator *child, const Board *after) {
     const int wing = 4; // the bit that tells files a to d from e to h
     int type = max_int(type_at(before, move_from(move)), PAWN); // a pass may name an empty square
     bool flips_view = (type == KING) & ((move_from(move) ^ move_to(move)) / wing % 2);

@@ -6,18 +6,22 @@
 
 enum { NO_NOTICE = 1 << 16 }; // above every score
 
+INLINE int notice_place(uint64_t key) {
+    return (int)(key >> (64 - BULLETIN_BITS));
+}
+
 INLINE void post_notice(uint64_t *bulletin, uint64_t key, int value) {
-    shared_store64(&bulletin[key >> (64 - BULLETIN_BITS)], key >> 16 << 16 | (uint16_t)value);
+    shared_store64(element_at(bulletin, notice_place(key)), key >> 16 << 16 | (uint16_t)value);
 }
 
 INLINE int read_notice(const uint64_t *bulletin, uint64_t key) {
-    uint64_t notice = shared_load64(&bulletin[key >> (64 - BULLETIN_BITS)]);
+    uint64_t notice = shared_load64(element_at(bulletin, notice_place(key)));
     return (notice ^ key) >> 16 == 0 ? (int16_t)notice : (int)NO_NOTICE;
 }
 
 // Names one move of one node at one depth. Its notice is the score with which it failed low.
-INLINE uint64_t work_key(const Frame *frame, Move move) {
-    return (frame->key + (move + ((uint32_t)frame->depth << 16))) * HASH_ROOT_3;
+INLINE uint64_t work_key(const Frame *frame, int move) {
+    return (frame->key + ((uint32_t)move + ((uint32_t)frame->depth << 16))) * HASH_ROOT_3;
 }
 
 // Tells the team that the move in hand has failed low. The table would tell them too, but only one

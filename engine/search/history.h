@@ -7,7 +7,7 @@ enum { HISTORY_MAX = 16000, QUIET_TABLES = 3 };
 enum { BY_PAWNS = BLACK + 1, BY_MOVES }; // kinds of correction, after those by each side
 enum { CORRECTION_MAX = 1024, CORRECTION_STEP_MAX = CORRECTION_MAX / 4, CORRECTION_UNIT = 512 };
 
-INLINE unsigned piece_square_of(const Board *board, Move move) {
+INLINE unsigned piece_square_of(const Board *board, int move) {
     return piece_square(board->side, type_at(board, move_from(move)), move_to(move));
 }
 
@@ -20,7 +20,7 @@ INLINE unsigned continuation_place(unsigned earlier, unsigned target) {
 }
 
 INLINE int16_t *move_counter(const Searcher *searcher, unsigned place) {
-    return searcher->histories->moves + place;
+    return element_at(searcher->histories->moves, (int)place);
 }
 
 // What a move is, and where its counters are. A noisy move has only the first.
@@ -29,7 +29,7 @@ typedef struct {
     int type, victim, noisy;
 } MoveTraits;
 
-ONE_COPY MoveTraits traits_of(const Frame *frame, Move move) {
+ONE_COPY MoveTraits traits_of(NEAR_POINTER(const Frame) frame, int move) {
     const Board *board = &frame->board;
     int from = move_from(move), to = move_to(move), on_target = type_at(board, to);
     MoveTraits traits;
@@ -39,8 +39,9 @@ ONE_COPY MoveTraits traits_of(const Frame *frame, Move move) {
     unsigned target = piece_square(board->side, traits.type, to);
     unsigned situation = 4U * board->side + 2 * (bits_from(frame->threats, from) & 1) +
                          (bits_from(frame->threats, to) & 1);
-    traits.places[0] = traits.noisy ? CAPTURE_HISTORY + target * VICTIMS + (unsigned)traits.victim
-                                    : QUIET_HISTORY + situation * MOVE_PATHS + move % MOVE_PATHS;
+    traits.places[0] = traits.noisy
+                           ? CAPTURE_HISTORY + target * VICTIMS + (unsigned)traits.victim
+                           : QUIET_HISTORY + situation * MOVE_PATHS + (unsigned)move % MOVE_PATHS;
     traits.places[1] = continuation_place(frame->continuation, target);
     traits.places[2] = continuation_place(frame->earlier_continuation, target);
     return traits;
@@ -110,27 +111,27 @@ INLINE void nudge_moves(const Searcher *searcher, const MoveTraits *traits, bool
 // Rewards the move that cut off, the last one tried, and punishes those tried before it. A quiet
 // move is not blamed for losing to a capture.
 INLINE void learn_from_cutoff(const Searcher *searcher, Frame *frame) {
-    Move best = frame->best_move;
+    int best = frame->best_move;
     bool quiet = !lanes_agree(is_noisy_at(frame, best));
     int bonus =
         min_int(HISTORY_BONUS_SLOPE * frame->depth - HISTORY_BONUS_OFFSET, HISTORY_BONUS_MAX);
     const Move *tried = ply_data(searcher)->tried;
     int failures = frame->tried_count;
     if (quiet)
-        frame->killer = best;
+        frame->killer = (Move)best;
     lanes_sync();
     ROLLED
     for (int first = 0; first <= failures; first += LANES) {
         int i = first + lane_id();
         MoveTraits traits = traits_of(frame, i < failures ? tried[i] : best);
-        nudge_moves(searcher, &traits, (i <= failures) & (quiet | traits.noisy),
+        nudge_moves(searcher, &traits, (i <= failures) & (quiet | (traits.noisy != 0)),
                     i < failures ? -bonus : bonus);
     }
 }
 
 // The evaluation's errors are remembered by the pawns, by each side's other pieces, and by the
 // last two moves.
-ONE_COPY unsigned correction_place(const Frame *frame, int kind) {
+ONE_COPY unsigned correction_place(NEAR_POINTER(const Frame) frame, int kind) {
     const Board *board = &frame->board;
     Bitboard pawns = type_pieces(board, PAWN), black = board->planes[BLACK_PLANE];
     Bitboard officers = (kind == WHITE ? ~black : black) & ~pawns;

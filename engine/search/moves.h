@@ -109,7 +109,7 @@ INLINE bool ends_quiet_moves(const Searcher *searcher, const Frame *frame) {
 
 // A quiet move can lose its piece only if the opponent attacks its target, or attacks through its
 // origin.
-INLINE bool may_lose_its_piece(const Frame *frame, Move move) {
+INLINE bool may_lose_its_piece(const Frame *frame, int move) {
     return (bits_from(frame->threats, move_from(move)) | bits_from(frame->threats, move_to(move))) &
            1;
 }
@@ -214,7 +214,7 @@ INLINE int late_move_reduction(const Frame *frame) {
 // NO_MOVE is a pass.
 INLINE void play_into_child(const Searcher *searcher, Frame *frame, int extension) {
     Frame *child = frame + 1;
-    Move move = current_move(frame);
+    int move = current_move(frame);
     Board board = frame->board, next = board_after_pass(&board);
     unsigned continuation = pass_continuation(board.side);
     int reversible = 0;
@@ -266,7 +266,7 @@ INLINE void extend_line(const Searcher *searcher, Frame *frame) {
     int length = frame[1].line_length + 1;
     lanes_sync();
     FOR_LANES (i, length)
-        data->line[i] = i == 0 ? current_move(frame) : data[1].line[i - 1];
+        data->line[i] = i == 0 ? (Move)current_move(frame) : data[1].line[i - 1];
     lanes_sync();
     frame->line_length = (uint8_t)length;
 }
@@ -290,7 +290,7 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
 
     bool improved = score > frame->alpha;
     if (improved) {
-        frame->best_move = current_move(frame);
+        frame->best_move = (Move)current_move(frame);
         if (RARELY(frame[1].principal))
             extend_line(searcher, frame);
         if (score >= frame->beta)
@@ -299,7 +299,7 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
     }
     if ((frame->phase != PHASE_QUIESCENCE) & (frame->tried_count < MAX_TRIED)) {
         if (is_first_lane())
-            ply_data(searcher)->tried[frame->tried_count] = current_move(frame);
+            ply_data(searcher)->tried[frame->tried_count] = (Move)current_move(frame);
         lanes_sync();
         frame->tried_count++;
     }

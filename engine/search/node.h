@@ -42,9 +42,7 @@ INLINE int step_descend(Searcher *searcher, Frame *frame) {
 
 // One earlier occurrence inside the tree is a draw, since either side could repeat again. From the
 // root back it takes two, as the rules say.
-INLINE bool is_repetition(const Searcher *searcher, const Frame *frame) {
-    if (frame->reversible < 4)
-        return false;
+INLINE uint32_t repetition_weight(const Searcher *searcher, const Frame *frame) {
     uint32_t weight = 0;
     FOR_LANES (i, frame->reversible / 2 - 1) {
         int ply = searcher->ply - 4 - 2 * i;
@@ -52,13 +50,14 @@ INLINE bool is_repetition(const Searcher *searcher, const Frame *frame) {
                                 : game_earlier_key(&root_of(searcher)->job.game, -ply);
         weight += key != frame->key ? 0 : ply > 0 ? 2 : 1;
     }
-    return lanes_sum(weight) >= 2;
+    return lanes_sum(weight);
 }
 
 // In check, the fifty-move rule waits for the move list: mate goes first.
 INLINE bool is_draw(const Searcher *searcher, const Frame *frame) {
-    return (frame->board.halfmoves >= FIFTY_MOVE_PLIES && !in_check(frame)) ||
-           is_insufficient_material(&frame->board) || is_repetition(searcher, frame);
+    bool repeats = RARELY(frame->reversible >= 4) && repetition_weight(searcher, frame) >= 2;
+    return repeats | ((frame->board.halfmoves >= FIFTY_MOVE_PLIES) & !in_check(frame)) |
+           is_insufficient_material(&frame->board);
 }
 
 // Brings the accumulators down from the last ply that has one. Nodes that the table settled or
@@ -72,7 +71,7 @@ INLINE int evaluate(Searcher *searcher) {
     for (int ply = first; ply <= searcher->ply; ply++) {
         Frame *frame = &searcher->frames[ply];
         const Frame *parent = ply > 0 ? frame - 1 : frame;
-        PlyData *data = plies_of(searcher) + ply;
+        PlyData *data = element_at(plies_of(searcher), ply);
         score =
             evaluate_board(searcher->network, ply > 0 ? &data[-1].accumulator : NULL,
                            &parent->board, current_move(parent), &data->accumulator, &frame->board);
@@ -92,7 +91,7 @@ INLINE int evaluate_ahead(Searcher *searcher, const Frame *frame) {
     return evaluate(searcher);
 }
 
-ONE_COPY void store_for_node(const Frame *frame, uint64_t packed_entry) {
+ONE_COPY void store_for_node(NEAR_POINTER(const Frame) frame, uint64_t packed_entry) {
     if (is_first_lane())
         bucket_store(frame->bucket, frame->key, packed_entry);
 }
@@ -248,7 +247,7 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
     frame->line_length = 0;
     lanes_sync();
     int eval_ahead = evaluate_ahead(searcher, frame);
-    Bucket bucket = load_bucket(frame->bucket);
+    TableBucket bucket = load_bucket(frame->bucket);
     if (rules_settle(searcher, frame))
         return STEP_RETURN;
 

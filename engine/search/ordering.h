@@ -19,8 +19,8 @@ enum { HISTORY_PER_ORDER = 4, ORDER_PER_VICTIM = 6 };
 
 #define BEFORE_ALL_MOVES UINT32_MAX
 
-INLINE ListedMove listed_move(int order, Move move) {
-    return (uint32_t)order << 16 | move;
+INLINE ListedMove listed_move(int order, int move) {
+    return ((uint32_t)order << 16) + (uint32_t)move;
 }
 INLINE int order_of(ListedMove listed) {
     return (int)(listed >> 16);
@@ -57,19 +57,19 @@ INLINE bool checks_directly(CheckSquares squares, int side, int type, int to) {
 }
 
 // A check counts as if it had a good history, so it is also reduced and pruned less.
-INLINE int quiet_order(const Frame *frame, Move move, int history, bool checks) {
+INLINE int quiet_order(const Frame *frame, int move, int history, bool checks) {
     int order = ORDER_QUIET + history / HISTORY_PER_ORDER + (checks ? CHECK_ORDER_BONUS : 0);
     return move == frame->killer ? ORDER_KILLER : min_int(order, ORDER_KILLER - 1);
 }
 
-INLINE int noisy_order(const Frame *frame, Move move, int history, int victim) {
+INLINE int noisy_order(const Frame *frame, int move, int history, int victim) {
     int gain = exchange_value(move_kind(move) == QUEEN_PROMOTION ? QUEEN : victim);
     int band = exchange_reaches(&frame->board, move, 0) ? ORDER_WINNING_NOISY : ORDER_LOSING_NOISY;
     return band + gain * ORDER_PER_VICTIM + history * CAPTURE_HISTORY_WEIGHT / 16;
 }
 
 INLINE int move_order(const Searcher *searcher, const Frame *frame, CheckSquares squares,
-                      Move move) {
+                      int move) {
     MoveTraits traits = traits_of(frame, move);
     int history = move_history(searcher, &traits);
     if (traits.noisy)
@@ -83,7 +83,7 @@ INLINE void score_moves(const Searcher *searcher, const Frame *frame, ListedMove
     if (lists_quiet_moves(frame))
         squares = find_check_squares(&frame->board);
     FOR_LANES (i, count) {
-        Move move = (Move)list[i];
+        int move = (int)list[i];
         int order = move == frame->hint ? ORDER_HINT : move_order(searcher, frame, squares, move);
         list[i] = listed_move(order, move);
     }

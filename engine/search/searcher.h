@@ -81,8 +81,9 @@ enum {
 // The child search that a node is waiting for.
 enum { AWAIT_PASS, AWAIT_PROBCUT_QUIESCENCE, AWAIT_REDUCED, AWAIT_SCOUT, AWAIT_FINAL };
 
-typedef NARROW(int16_t) Short;
-typedef NARROW(Move) ShortMove;
+typedef NARROW(int16_t, int) FrameInt;
+typedef NARROW(Move, int) FrameMove;
+typedef NARROW(bool, bool) FrameFlag;
 
 // One node on the path from the root.
 typedef struct __attribute__((aligned(16))) {
@@ -95,34 +96,34 @@ typedef struct __attribute__((aligned(16))) {
     // The running move loop. These lie together, so that a few wide stores begin one.
     uint64_t taken;     // ranks already picked, where searchers spread over the moves
     ListedMove current; // the move in hand; the next is the best one below it
-    Short rank;         // of the move in hand, from 1
+    FrameInt rank;      // of the move in hand, from 1
     uint8_t tried_count;
-    bool searched_any;
-    Short alpha, beta, best;
-    ShortMove best_move;
-    Short depth;
+    FrameFlag searched_any;
+    FrameInt alpha, beta, best;
+    FrameMove best_move;
+    FrameInt depth;
     uint8_t phase;
-    bool spread;
+    FrameFlag spread;
 
-    Short node_alpha, node_beta, node_depth; // as the node was asked
-    bool principal, expects_cut;
-    Short raw_eval, eval; // before and after correction; SCORE_NONE in check
-    Short move_count;     // negative until the moves are listed
-    uint16_t busy_index;  // the counter raised for the move in hand, or 0
-    ShortMove hint;       // hint_* come from the table
-    Short hint_score;
+    FrameInt node_alpha, node_beta, node_depth; // as the node was asked
+    FrameFlag principal, expects_cut;
+    FrameInt raw_eval, eval; // before and after correction; SCORE_NONE in check
+    FrameInt move_count;     // negative until the moves are listed
+    uint16_t busy_index;     // the counter raised for the move in hand, or 0
+    FrameMove hint;          // hint_* come from the table
+    FrameInt hint_score;
     int8_t hint_depth, hint_extension;
     uint8_t hint_bound;
-    bool was_principal;
+    FrameFlag was_principal;
     uint16_t continuation, earlier_continuation; // of the move that led here, and the one before
-    Short child_depth;                           // of the search awaited
-    Short full_depth;                            // of the move in hand, unreduced
-    Short reduction; // of the move in hand, by its rank and history alone
-    ShortMove killer;
+    FrameInt child_depth;                        // of the search awaited
+    FrameInt full_depth;                         // of the move in hand, unreduced
+    FrameInt reduction; // of the move in hand, by its rank and history alone
+    FrameMove killer;
     uint8_t reversible; // plies back to the last capture, pawn move or pass
     uint8_t double_extensions, awaiting, line_length;
-    bool improving, has_accumulator;
-    bool drawn; // by rule; kept only in a team
+    FrameFlag improving, has_accumulator;
+    FrameFlag drawn; // by rule; kept only in a team
 } Frame;
 
 typedef struct Searcher Searcher;
@@ -195,7 +196,7 @@ INLINE PlyData *plies_of(const Searcher *searcher) {
     return outside(searcher->plies);
 }
 INLINE PlyData *ply_data(const Searcher *searcher) {
-    return plies_of(searcher) + searcher->ply;
+    return element_at(plies_of(searcher), searcher->ply);
 }
 
 // A kernel defines WARPS_IN_TEAM as true or false, which spares it the other kind's code.
@@ -214,7 +215,7 @@ INLINE bool in_check(const Frame *frame) {
 INLINE bool lists_quiet_moves(const Frame *frame) {
     return (frame->phase != PHASE_QUIESCENCE) | in_check(frame);
 }
-ONE_COPY bool is_noisy_at(const Frame *frame, Move move) {
+ONE_COPY bool is_noisy_at(NEAR_POINTER(const Frame) frame, int move) {
     return is_noisy(&frame->board, move);
 }
 // A score found by another path may not hold once the fifty-move rule is near.
@@ -222,14 +223,14 @@ INLINE bool nears_fifty_moves(const Frame *frame) {
     const int first_unsafe_halfmove = 90;
     return frame->board.halfmoves >= first_unsafe_halfmove;
 }
-INLINE Move current_move(const Frame *frame) {
-    return (Move)frame->current;
+INLINE int current_move(const Frame *frame) {
+    return as_word((Move)frame->current);
 }
 
 // The root move being searched, with its rank above it; 0 if there is none.
 INLINE uint32_t root_move_in_hand(const Searcher *searcher) {
     return searcher->ply > 0 ? (uint32_t)(searcher->slot + searcher->frames[0].rank) << 16 |
-                                   current_move(searcher->frames)
+                                   (uint32_t)current_move(searcher->frames)
                              : 0;
 }
 

@@ -64,15 +64,15 @@ INLINE WordPair *table_bucket(const Table *table, uint64_t key) {
 
 typedef struct {
     WordPair first, second;
-} Bucket;
+} TableBucket;
 
-INLINE Bucket load_bucket(const WordPair *at) {
-    Bucket bucket = {shared_load_pair(at), shared_load_pair(at + 1)};
+INLINE TableBucket load_bucket(const WordPair *at) {
+    TableBucket bucket = {shared_load_pair(at), shared_load_pair(at + 1)};
     return bucket;
 }
 
 // A position that is not in the bucket has an entry that knows nothing.
-INLINE Entry entry_in(Bucket bucket, uint64_t key) {
+INLINE Entry entry_in(TableBucket bucket, uint64_t key) {
     uint64_t data = pack_entry(eval_only_entry(SCORE_NONE), 0);
     data = sealed_key(bucket.second) == key ? bucket.second.second : data;
     return unpack_entry(sealed_key(bucket.first) == key ? bucket.first.second : data);
@@ -95,7 +95,7 @@ typedef struct {
 } Probe;
 
 INLINE Probe bucket_probe(WordPair *at, uint64_t key, int age) {
-    Bucket bucket = load_bucket(at);
+    TableBucket bucket = load_bucket(at);
     bool in_first = sealed_key(bucket.first) == key, in_second = sealed_key(bucket.second) == key;
     bool second_is_worse = keep_worth(bucket.second, age) < keep_worth(bucket.first, age);
     bool use_second = (in_second | second_is_worse) & !in_first;

@@ -43,7 +43,7 @@ INLINE ListedMove pick_least_busy(const Searcher *searcher, Frame *frame) {
         if (has_square(frame->taken, rank))
             continue;
         uint64_t key = work_key(frame, (Move)ranked[rank]);
-        int load = (int)shared_load32(&searcher->busy[busy_index(key)]);
+        int load = (int)shared_load32(element_at(searcher->busy, busy_index(key)));
         int score = read_notice(searcher->bulletin, key);
         uint32_t cost =
             joining_cost(searcher, frame, rank, key, load) * MAX_SHARED_MOVES + (uint32_t)rank;
@@ -104,12 +104,12 @@ INLINE void publish_first_score(const Searcher *searcher, const Frame *frame, in
 INLINE void join_move(const Searcher *searcher, Frame *frame) {
     frame->busy_index = (uint16_t)busy_index(work_key(frame, current_move(frame)));
     if (is_first_lane())
-        shared_count32(&searcher->busy[frame->busy_index], 1);
+        shared_increment32(&searcher->busy[frame->busy_index]);
     lanes_sync();
 }
 
 INLINE void leave_move(const Searcher *searcher, const Frame *frame) {
-    shared_count32(&searcher->busy[frame->busy_index], UINT32_MAX);
+    shared_decrement32(&searcher->busy[frame->busy_index]);
 }
 
 // Leaves the moves in hand on all plies from `first` to the current one, which has none.
@@ -127,7 +127,7 @@ INLINE bool entry_cuts(const Frame *frame, Entry entry, int score) {
 
 // The lanes probe the table for all ancestors at once. If another searcher has settled one, this
 // makes the highest such the current node, with its result ready to return.
-INLINE bool unwind_to_settled(Searcher *searcher) {
+INLINE int unwind_to_settled(Searcher *searcher) {
     uint32_t highest = UINT32_MAX;
     FOR_LANES (ply, searcher->ply) {
         const Frame *frame = &searcher->frames[ply];
@@ -141,12 +141,12 @@ INLINE bool unwind_to_settled(Searcher *searcher) {
     }
     highest = lanes_min(highest);
     if (highest == UINT32_MAX)
-        return false;
+        return STEP_ENTER;
     int ply = (int)(highest >> 16);
     leave_moves(searcher, ply);
     searcher->ply = ply;
     searcher->result = (int16_t)highest;
-    return true;
+    return STEP_RETURN;
 }
 
 INLINE bool attempt_is_overtaken(const Searcher *searcher) {
@@ -158,9 +158,9 @@ INLINE bool attempt_is_overtaken(const Searcher *searcher) {
 // Returns the step to go on with: STEP_ENTER, unless the others have made this node needless.
 INLINE int look_at_team(Searcher *searcher) {
     bool overtaken = attempt_is_overtaken(searcher);
-    bool unwound = unwind_to_settled(searcher);
+    int step = unwind_to_settled(searcher);
     if (!lanes_first(overtaken))
-        return unwound ? STEP_RETURN : STEP_ENTER;
+        return step;
     leave_moves(searcher, 0);
     return STEP_BEGIN_ATTEMPT;
 }
