@@ -26,8 +26,13 @@ enum { CACHE_LINE_BYTES = 64 }; // of a CPU
 // needs in several places exists once, and loops stay rolled.
 #ifdef SINGLE_LANE
 #define ONE_COPY INLINE
+#define OUT_OF_LINE INLINE
 #else
 #define ONE_COPY static __device__ __noinline__
+// A processor fetches some 45 instructions past each branch that it takes, and the compiler leaves
+// rare cases where they stand, so they are called instead. Functions are laid out by their mangled
+// names: not being static keeps these apart from those above.
+#define OUT_OF_LINE inline __device__ __noinline__
 #endif
 #define ROLLED _Pragma("unroll 1")
 #define UNROLLED _Pragma("unroll")
@@ -60,6 +65,8 @@ template <typename Target> struct Near {
     uint32_t address;
     __device__ __forceinline__ Near(Target *pointer)
         : address((uint32_t)__cvta_generic_to_shared(pointer)) {}
+    template <typename Other>
+    __device__ __forceinline__ Near(Near<Other> other) : address(other.address) {}
     __device__ __forceinline__ operator Target *() const {
         return (Target *)__cvta_shared_to_generic(address);
     }
@@ -187,6 +194,7 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 #define ON_HOST 1
 #define INLINE static inline __attribute__((always_inline, unused))
 #define ONE_COPY INLINE
+#define OUT_OF_LINE INLINE
 #define ROLLED
 #define BY_FOURS
 #define UNROLLED _Pragma("GCC unroll 8")

@@ -154,20 +154,26 @@ INLINE void put_piece(Board *board, int side, int type, int square) {
         board->planes[plane] |= (Bitboard)(code >> plane & 1) << square;
 }
 
+// The files of the pawns that may capture on `target` en passant.
+OUT_OF_LINE int passant_files_of(Board board, int target) {
+    Bitboard victim = square_bit(passed_pawn_square(target));
+    Bitboard ours = side_pieces(&board, board.side), theirs = side_pieces(&board, !board.side);
+    int files = 0;
+    ROLLED
+    for (Bitboard pawns = beside(victim) & ours & type_pieces(&board, PAWN); RARELY(pawns);) {
+        int from = pop_square(&pawns);
+        Bitboard after = (ours | theirs) ^ victim ^ square_bit(from) ^ square_bit(target);
+        if (!(attackers_of(&board, king_square(&board, board.side), after) & theirs & ~victim))
+            files |= 1 << file_of(from);
+    }
+    return files;
+}
+
 // Records the en-passant captures on `target` that are legal. Deciding that here, once, keeps the
 // generator simple and lets positions repeat exactly when the rules say they do.
 INLINE void allow_en_passant(Board *board, int target) {
-    Bitboard victim = square_bit(passed_pawn_square(target));
-    Bitboard ours = side_pieces(board, board->side), theirs = side_pieces(board, !board->side);
-    ROLLED
-    for (Bitboard pawns = beside(victim) & ours & type_pieces(board, PAWN); RARELY(pawns);) {
-        int from = pop_square(&pawns);
-        Bitboard after = (ours | theirs) ^ victim ^ square_bit(from) ^ square_bit(target);
-        if (!(attackers_of(board, king_square(board, board->side), after) & theirs & ~victim)) {
-            board->passant = (uint8_t)target;
-            board->passant_files |= 1 << file_of(from);
-        }
-    }
+    board->passant_files = (uint8_t)passant_files_of(*board, target);
+    board->passant = board->passant_files ? (uint8_t)target : 0;
 }
 
 INLINE Board board_after_pass(const Board *board) {
@@ -175,6 +181,21 @@ INLINE Board board_after_pass(const Board *board) {
     next.side ^= 1;
     next.halfmoves++;
     next.passant = next.passant_files = 0;
+    return next;
+}
+
+// Ends castling, en passant or a promotion on a board whose two squares of the move are empty.
+OUT_OF_LINE Board with_special_move_landed(Board next, int move) {
+    int side = !next.side, from = move_from(move), to = move_to(move), type = promoted_type(move);
+    if (move_kind(move) == CASTLING) {
+        put_piece(&next, side, ROOK, castled_rook_square(from, to));
+        to = castled_king_square(from, to);
+        type = KING;
+    } else if (move_kind(move) == EN_PASSANT) {
+        clear_squares(&next, square_bit(passed_pawn_square(to)));
+        type = PAWN;
+    }
+    put_piece(&next, side, type, to);
     return next;
 }
 
@@ -190,15 +211,8 @@ INLINE Board board_after(const Board *board, int move) {
     next.castling &= ~(castling_rights_of(touched) | (type == KING ? 0xFF << 8 * side : 0));
     clear_squares(&next, touched);
     if (RARELY(kind != PLAIN)) {
-        if (kind == CASTLING) {
-            put_piece(&next, side, ROOK, castled_rook_square(from, to));
-            to = castled_king_square(from, to);
-            next.halfmoves = (uint16_t)(board->halfmoves + 1);
-        } else if (kind == EN_PASSANT) {
-            clear_squares(&next, square_bit(passed_pawn_square(to)));
-        } else {
-            type = promoted_type(move);
-        }
+        next.halfmoves = kind == CASTLING ? (uint16_t)(board->halfmoves + 1) : 0;
+        return with_special_move_landed(next, move);
     }
     put_piece(&next, side, type, to);
     if (RARELY(steps_twice))
@@ -206,12 +220,17 @@ INLINE Board board_after(const Board *board, int move) {
     return next;
 }
 
+INLINE bool has_only_minor_pieces(const Board *board) {
+    return !((board->planes[0] | board->planes[2]) & ~board->planes[1]);
+}
+
 // No sequence of legal moves can mate: a lone minor piece, or only bishops on one colour.
 INLINE bool is_insufficient_material(const Board *board) {
-    if (!RARELY(!((board->planes[0] | board->planes[2]) &
-                  ~board->planes[1]))) // a pawn, a rook or a queen
+    if (!RARELY(has_only_minor_pieces(board)))
         return false;
     Bitboard others = occupied_squares(board) & ~type_pieces(board, KING);
-    bool one_colour = !(others & DARK_SQUARES) | !(others & ~DARK_SQUARES);
-    return ((others == type_pieces(board, BISHOP)) & one_colour) | !has_several(others);
+    if (!has_several(others))
+        return true;
+    return others == type_pieces(board, BISHOP) &&
+           (!(others & DARK_SQUARES) || !(others & ~DARK_SQUARES));
 }

@@ -88,13 +88,16 @@ INLINE Bitboard find_threats(const Board *board) {
     return find_threats_on(board, ALL_SQUARES);
 }
 
-// Where pieces other than the king may go at all: in check, onto the checker or in its way.
+// Onto the checker, or in its way.
+OUT_OF_LINE Bitboard check_answers(Bitboard checkers, int king) {
+    Bitboard way = between(king, highest_bit(checkers));
+    return has_several(checkers) ? 0 : checkers | (checkers & knight_attacks(king) ? 0 : way);
+}
+
+// Where pieces other than the king may go at all.
 INLINE Bitboard open_targets(const Board *board, Checks checks, int king) {
-    if (!RARELY(checks.checkers))
-        return ~side_pieces(board, board->side);
-    Bitboard way = between(king, highest_bit(checks.checkers));
-    bool by_knight = checks.checkers & knight_attacks(king);
-    return has_several(checks.checkers) ? 0 : checks.checkers | (by_knight ? 0 : way);
+    return RARELY(checks.checkers) ? check_answers(checks.checkers, king)
+                                   : ~side_pieces(board, board->side);
 }
 
 INLINE Bitboard pawn_pushes(int side, int from, Bitboard occupied) {
@@ -183,17 +186,21 @@ INLINE bool is_about_to_promote(int side, int type, int square) {
     return (type == PAWN) & (rank_of(relative_square(side, square)) == seventh);
 }
 
+OUT_OF_LINE void place_promotions(ListedMove *at, int from, Bitboard targets, int promotions) {
+    ROLLED
+    while (targets) {
+        ROLLED
+        for (int to = pop_square(&targets), i = 0; i < promotions; i++)
+            *at++ = make_move(from, to, QUEEN_PROMOTION - i);
+    }
+}
+
 // Appends one piece's moves on every lane; `promotions` is how many a target yields, or 0.
 INLINE int place_moves(ListedMove *list, int count, int from, Bitboard targets, int promotions) {
     uint32_t mine = (uint32_t)(bit_count(targets) * max_int(promotions, 1));
     int at = count + (int)lanes_sum_before(mine);
     if (RARELY(promotions)) {
-        ROLLED
-        while (targets) {
-            ROLLED
-            for (int to = pop_square(&targets), i = 0; i < promotions; i++)
-                list[at++] = make_move(from, to, QUEEN_PROMOTION - i);
-        }
+        place_promotions(list + at, from, targets, promotions);
     } else {
         ROLLED
         while (targets)
@@ -229,21 +236,25 @@ INLINE int list_piece_moves(const Board *board, const Restrictions *limits, int 
     return place_moves(list, count, from, targets, promotions);
 }
 
+OUT_OF_LINE int list_rare_moves(Board board, Restrictions limits, bool noisy_only, ListedMove *list,
+                                int count) {
+    ROLLED
+    for (Bitboard pawns = passant_capturers(&board); RARELY(pawns);)
+        count = place_single_move(list, count,
+                                  make_move(pop_square(&pawns), board.passant, EN_PASSANT));
+    ROLLED
+    for (Bitboard rooks = noisy_only ? 0 : castling_partners(&board, &limits); rooks;)
+        count =
+            place_single_move(list, count, make_move(limits.king, pop_square(&rooks), CASTLING));
+    return count;
+}
+
 // Appends en passant and castling.
 INLINE int list_special_moves(const Board *board, const Restrictions *limits, bool noisy_only,
                               ListedMove *list, int count) {
-    if (!RARELY(board->passant_files |
-                (noisy_only ? 0 : board->castling >> 8 * board->side & RANK_1)))
-        return count;
-    ROLLED
-    for (Bitboard pawns = passant_capturers(board); RARELY(pawns);)
-        count = place_single_move(list, count,
-                                  make_move(pop_square(&pawns), board->passant, EN_PASSANT));
-    ROLLED
-    for (Bitboard rooks = noisy_only ? 0 : castling_partners(board, limits); rooks;)
-        count =
-            place_single_move(list, count, make_move(limits->king, pop_square(&rooks), CASTLING));
-    return count;
+    unsigned rights = noisy_only ? 0 : board->castling >> 8 * board->side & RANK_1;
+    return board->passant_files | rights ? list_rare_moves(*board, *limits, noisy_only, list, count)
+                                         : count;
 }
 
 // Lists the legal moves from some squares, or only the captures and queen promotions, and returns

@@ -54,7 +54,7 @@ INLINE int output_score(Network network, const Board *board, VectorSum sum) {
 }
 
 INLINE Vector weights_at(Network network, unsigned row, Offset neuron) {
-    return vector_load_weights(element_at(network.weights, row * (Offset)network.width + neuron));
+    return vector_load_weights(network.weights + (row * (Offset)network.width + neuron));
 }
 
 // Adds or subtracts the rows that the first `count` lanes name. The sum stays in registers, so that
@@ -111,6 +111,16 @@ INLINE VectorSum rebuild_side(Network network, const Accumulator *parent, const 
     return sum;
 }
 
+OUT_OF_LINE VectorSum rebuild(Network network, const Accumulator *parent,
+                              NEAR_POINTER(const Board) before, Accumulator *child,
+                              NEAR_POINTER(const Board) after) {
+    VectorSum sum = vector_sum_zero();
+    ROLLED
+    for (int side = WHITE; side <= BLACK; side++)
+        sum = rebuild_side(network, parent, before, child, after, side, sum);
+    return sum;
+}
+
 // The features that a plain move changes. A pass is the same feature arriving and leaving.
 typedef struct {
     unsigned arrived, left, captured;
@@ -154,9 +164,7 @@ INLINE int evaluate_board(Network network, const Accumulator *parent, const Boar
     bool flips_view = (type == KING) & ((move_from(move) ^ move_to(move)) / wing % 2);
     VectorSum sum = vector_sum_zero();
     if (RARELY(!parent | (move_kind(move) != PLAIN) | flips_view)) {
-        ROLLED
-        for (int side = WHITE; side <= BLACK; side++)
-            sum = rebuild_side(network, parent, before, child, after, side, sum);
+        sum = rebuild(network, parent, before, child, after);
     } else {
         PlainChange change = plain_change(before, move, type);
         ROLLED

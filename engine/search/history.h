@@ -20,7 +20,7 @@ INLINE unsigned continuation_place(unsigned earlier, unsigned target) {
 }
 
 INLINE int16_t *move_counter(const Searcher *searcher, unsigned place) {
-    return element_at(searcher->histories->moves, (int)place);
+    return searcher->histories->moves + place;
 }
 
 // What a move is, and where its counters are. A noisy move has only the first.
@@ -110,7 +110,8 @@ INLINE void nudge_moves(const Searcher *searcher, const MoveTraits *traits, bool
 
 // Rewards the move that cut off, the last one tried, and punishes those tried before it. A quiet
 // move is not blamed for losing to a capture.
-INLINE void learn_from_cutoff(const Searcher *searcher, Frame *frame) {
+OUT_OF_LINE void learn_from_cutoff(NEAR_POINTER(const Searcher) searcher,
+                                   NEAR_POINTER(Frame) frame) {
     int best = frame->best_move;
     bool quiet = !lanes_agree(is_noisy_at(frame, best));
     int bonus =
@@ -167,12 +168,8 @@ INLINE int corrected_eval(const Frame *frame, uint32_t share) {
     return faded + (int32_t)lanes_sum(share) * CORRECTION_WEIGHT / CORRECTION_UNIT;
 }
 
-// Learns from a search whose result says on which side of the evaluation the truth lies, unless a
-// capture explains the difference.
-INLINE void learn_correction(const Searcher *searcher, const Frame *frame, int bound) {
-    bool telling = bound_settles(bound, frame->best, frame->eval);
-    if (in_check(frame) | !telling)
-        return;
+OUT_OF_LINE void nudge_corrections(NEAR_POINTER(const Searcher) searcher,
+                                   NEAR_POINTER(const Frame) frame) {
     if (lanes_agree(frame->best_move && is_noisy_at(frame, frame->best_move)))
         return;
     int change = clamp_int((frame->best - frame->eval) * frame->depth / 8, -CORRECTION_STEP_MAX,
@@ -181,4 +178,12 @@ INLINE void learn_correction(const Searcher *searcher, const Frame *frame, int b
         int16_t *counter = correction_counter(searcher, frame, kind);
         shared_store16(counter, nudged(shared_load16(counter), change, CORRECTION_MAX));
     }
+}
+
+// Learns from a search whose result says on which side of the evaluation the truth lies, unless a
+// capture explains the difference.
+INLINE void learn_correction(const Searcher *searcher, const Frame *frame, int bound) {
+    bool telling = bound_settles(bound, frame->best, frame->eval);
+    if (telling & !in_check(frame))
+        nudge_corrections(searcher, frame);
 }

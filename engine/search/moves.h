@@ -8,7 +8,8 @@ INLINE bool needs_threats(const Board *board, int king, bool noisy_only) {
     return !noisy_only | ((king_attacks(king) & side_pieces(board, !board->side)) != 0);
 }
 
-INLINE int list_root_moves(const Searcher *searcher, Frame *frame, ListedMove *list) {
+OUT_OF_LINE int list_root_moves(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(Frame) frame,
+                                ListedMove *list) {
     const Job *job = &root_of(searcher)->job;
     bool takes_the_rest = searcher->slot == job->line_count - 1 && !job->attempt;
     int first = searcher->slot + job->attempt_place,
@@ -29,7 +30,7 @@ INLINE bool tries_hint_alone(const Searcher *searcher, const Frame *frame) {
 }
 
 // The list has at least the moves of the hint's piece.
-INLINE int play_hint_if_listed(Frame *frame, const ListedMove *list, int count) {
+OUT_OF_LINE int play_hint_if_listed(NEAR_POINTER(Frame) frame, const ListedMove *list, int count) {
     bool legal = list_has(list, count, frame->hint);
     frame->current = listed_move(ORDER_HINT, frame->hint);
     frame->rank = legal;
@@ -158,7 +159,8 @@ INLINE bool is_past_wanted_moves(const Frame *frame, ListedMove listed) {
 }
 
 // Once a quiet move is pruned for a reason that holds for all after it, they are passed over.
-INLINE void skip_later_quiets(const Searcher *searcher, Frame *frame) {
+OUT_OF_LINE void skip_later_quiets(NEAR_POINTER(const Searcher) searcher,
+                                   NEAR_POINTER(Frame) frame) {
     if (!in_team(searcher) || !frame->spread) {
         frame->current = listed_move(ORDER_QUIET_FLOOR, NO_MOVE);
         return;
@@ -261,7 +263,7 @@ INLINE int step_play(Searcher *searcher, Frame *frame) {
     return descend_first(searcher, frame);
 }
 
-INLINE void extend_line(const Searcher *searcher, Frame *frame) {
+OUT_OF_LINE void extend_line(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(Frame) frame) {
     PlyData *data = ply_data(searcher);
     int length = frame[1].line_length + 1;
     lanes_sync();
@@ -309,23 +311,34 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
 }
 
 // A move that beats alpha climbs from a reduced search to a full one, then to the full window.
+// Returns whether there is a further search to make.
+OUT_OF_LINE bool climbs(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(Frame) frame,
+                        int score) {
+    if (frame->awaiting != AWAIT_SCOUT && frame->child_depth < frame->full_depth) {
+        // How far the reduced search beat the best so far says how deep the next should go.
+        int depth = frame->full_depth;
+        if (frame->awaiting == AWAIT_REDUCED && frame->searched_any && searcher->ply > 0)
+            depth +=
+                (score > frame->best + DEEPER_MARGIN + 2 * depth) - (score < frame->best + depth);
+        frame->full_depth = (int16_t)depth;
+        if (frame->child_depth < depth) {
+            descend(frame, AWAIT_SCOUT, depth);
+            return true;
+        }
+    }
+    bool opens =
+        frame->principal && (frame->phase == PHASE_MAIN || is_anticipating(searcher, frame));
+    if (opens)
+        descend(frame, AWAIT_FINAL, frame->full_depth);
+    return opens;
+}
+
 INLINE int step_resume(Searcher *searcher, Frame *frame) {
     int score = -searcher->result;
-    if (frame->awaiting == AWAIT_PASS)
+    if (RARELY(frame->awaiting == AWAIT_PASS))
         return resume_after_pass(frame, score);
-    bool climbs = (score > frame->alpha) & (frame->awaiting != AWAIT_FINAL);
-    if (climbs && frame->awaiting != AWAIT_SCOUT && frame->child_depth < frame->full_depth) {
-        // How far the reduced search beat the best so far says how deep the next should go.
-        if (frame->awaiting == AWAIT_REDUCED && frame->searched_any && searcher->ply > 0)
-            frame->full_depth =
-                (int16_t)(frame->full_depth +
-                          (score > frame->best + DEEPER_MARGIN + 2 * frame->full_depth) -
-                          (score < frame->best + frame->full_depth));
-        if (frame->child_depth < frame->full_depth)
-            return descend(frame, AWAIT_SCOUT, frame->full_depth);
-    }
-    if (climbs && frame->principal &&
-        (frame->phase == PHASE_MAIN || is_anticipating(searcher, frame)))
-        return descend(frame, AWAIT_FINAL, frame->full_depth);
+    if ((score > frame->alpha) & (frame->awaiting != AWAIT_FINAL) &&
+        lanes_agree(climbs(searcher, frame, score)))
+        return STEP_DESCEND;
     return take_score(searcher, frame, score);
 }

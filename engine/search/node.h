@@ -54,10 +54,15 @@ INLINE uint32_t repetition_weight(const Searcher *searcher, const Frame *frame) 
 }
 
 // In check, the fifty-move rule waits for the move list: mate goes first.
-INLINE bool is_draw(const Searcher *searcher, const Frame *frame) {
-    bool repeats = RARELY(frame->reversible >= 4) && repetition_weight(searcher, frame) >= 2;
-    return repeats | ((frame->board.halfmoves >= FIFTY_MOVE_PLIES) & !in_check(frame)) |
-           is_insufficient_material(&frame->board);
+OUT_OF_LINE bool is_draw(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(const Frame) frame) {
+    return (frame->board.halfmoves >= FIFTY_MOVE_PLIES && !in_check(frame)) ||
+           is_insufficient_material(&frame->board) || repetition_weight(searcher, frame) >= 2;
+}
+
+INLINE bool may_be_draw(const Frame *frame) {
+    const int shortest_cycle = 4;
+    return (frame->reversible >= shortest_cycle) | (frame->board.halfmoves >= FIFTY_MOVE_PLIES) |
+           has_only_minor_pieces(&frame->board);
 }
 
 // Brings the accumulators down from the last ply that has one. Nodes that the table settled or
@@ -149,18 +154,13 @@ INLINE int begin_quiescence(Searcher *searcher, Frame *frame, int standing) {
 
 // A position so good that even a pass holds beta needs no real search. With pawns alone, having to
 // move is too often a harm.
-INLINE bool may_pass(const Frame *frame, int estimate) {
+OUT_OF_LINE int try_pass(NEAR_POINTER(Frame) frame, int estimate) {
+    const int max_surplus_plies = 3;
     const Board *board = &frame->board;
-    if (!RARELY((frame->node_depth >= NULL_MOVE_DEPTH) &
-                (min_int(estimate, frame->eval) >= frame->node_beta)))
-        return false;
     Bitboard officers =
         side_pieces(board, board->side) & ~type_pieces(board, PAWN) & ~type_pieces(board, KING);
-    return (officers != 0) & (frame->continuation < PIECE_SQUARES);
-}
-
-INLINE int try_pass(Frame *frame, int estimate) {
-    const int max_surplus_plies = 3;
+    if (!officers || frame->continuation >= PIECE_SQUARES)
+        return STEP_NEXT_PHASE;
     int depth = frame->node_depth, beta = frame->node_beta;
     int reduction = NULL_MOVE_REDUCTION + depth / NULL_MOVE_DEPTH_DIVISOR +
                     min_int((estimate - beta) / NULL_MOVE_SURPLUS_DIVISOR, max_surplus_plies);
@@ -178,7 +178,9 @@ INLINE int prune_node(Searcher *searcher, Frame *frame, int estimate) {
         REVERSE_FUTILITY_MARGIN * frame->node_depth - REVERSE_FUTILITY_IMPROVING * frame->improving;
     if ((frame->node_depth <= REVERSE_FUTILITY_DEPTH) & (estimate - margin >= frame->node_beta))
         return leave_with(searcher, (estimate + frame->node_beta) / 2);
-    return may_pass(frame, estimate) ? try_pass(frame, estimate) : STEP_NEXT_PHASE;
+    bool may_pass = (frame->node_depth >= NULL_MOVE_DEPTH) &
+                    (min_int(estimate, frame->eval) >= frame->node_beta);
+    return RARELY(may_pass) ? try_pass(frame, estimate) : STEP_NEXT_PHASE;
 }
 
 // Only a capture or a pawn move can enter a new tablebase outcome. A win that is not enough for
@@ -201,7 +203,7 @@ INLINE bool rules_settle(Searcher *searcher, Frame *frame) {
     searcher->result = 0;
     if (searcher->ply == 0)
         return false;
-    bool drawn = is_draw(searcher, frame);
+    bool drawn = RARELY(may_be_draw(frame)) && lanes_agree(is_draw(searcher, frame));
     if (in_team(searcher))
         frame->drawn = drawn;
     if (drawn)
@@ -275,6 +277,12 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
     return prune_node(searcher, frame, estimate);
 }
 
+OUT_OF_LINE void export_entry(NEAR_POINTER(const Searcher) searcher,
+                              NEAR_POINTER(const Frame) frame, uint64_t packed_entry) {
+    if (is_first_lane())
+        ring_write(searcher->outbox, frame->key, unpack_entry(packed_entry));
+}
+
 // Stores frame->best, as found at `depth`, and returns it.
 INLINE int step_store(Searcher *searcher, const Frame *frame) {
     bool raised_alpha = (frame->best_move != NO_MOVE) & frame->principal;
@@ -292,9 +300,10 @@ INLINE int step_store(Searcher *searcher, const Frame *frame) {
         learn_correction(searcher, frame, entry.bound);
     // The root may have left moves out, so its score is not the position's.
     if (searcher->ply > 0) {
-        store_for_node(frame, pack_entry(entry, searcher->table.age));
-        if (RARELY(entry.depth >= searcher->export_depth) && is_first_lane())
-            ring_write(searcher->outbox, frame->key, entry);
+        uint64_t packed = pack_entry(entry, searcher->table.age);
+        store_for_node(frame, packed);
+        if (RARELY(entry.depth >= searcher->export_depth))
+            export_entry(searcher, frame, packed);
     }
     lanes_sync();
     return leave_with(searcher, frame->best);

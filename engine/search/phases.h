@@ -27,26 +27,37 @@ INLINE bool wants_singular_test(const Searcher *searcher, const Frame *frame) {
            (searcher->ply > 0) & (searcher->ply < 2 * searcher->window.depth) & hint_is_strong;
 }
 
+typedef struct {
+    int phase, depth, alpha, beta;
+} Loop;
+
+// The trial that is due, or else the main loop as it is given.
+OUT_OF_LINE Loop choose_loop(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(const Frame) frame,
+                             Loop loop) {
+    if (frame->phase == PHASE_MAIN && wants_to_anticipate(searcher, frame)) {
+        loop.phase = PHASE_ANTICIPATE;
+        loop.alpha = expected_score(searcher, frame);
+    } else if (wants_probcut(frame)) {
+        loop.phase = PHASE_PROBCUT;
+        loop.beta = probcut_beta(frame);
+        loop.alpha = loop.beta - 1;
+        loop.depth -= PROBCUT_REDUCTION - 1;
+    } else if (wants_singular_test(searcher, frame)) {
+        loop.phase = PHASE_SINGULAR;
+        loop.beta = frame->hint_score - loop.depth * SINGULAR_MARGIN_SIXTEENTHS / 16;
+        loop.alpha = loop.beta - 1;
+        loop.depth = (loop.depth - 1) / 2;
+    }
+    return loop;
+}
+
 // Begins the loop that follows frame->phase, where PHASE_MAIN means that none has run yet.
 INLINE int step_next_phase(const Searcher *searcher, Frame *frame) {
-    int phase = PHASE_MAIN, depth = frame->node_depth;
-    int alpha = frame->node_alpha, beta = frame->node_beta;
-    if (frame->phase == PHASE_MAIN && wants_to_anticipate(searcher, frame)) {
-        phase = PHASE_ANTICIPATE;
-        alpha = expected_score(searcher, frame);
-    } else if (RARELY(depth >= min_int(PROBCUT_DEPTH, SINGULAR_DEPTH))) {
-        if (wants_probcut(frame)) {
-            phase = PHASE_PROBCUT;
-            beta = probcut_beta(frame);
-            depth -= PROBCUT_REDUCTION - 1;
-        } else if (wants_singular_test(searcher, frame)) {
-            phase = PHASE_SINGULAR;
-            beta = frame->hint_score - depth * SINGULAR_MARGIN_SIXTEENTHS / 16;
-            depth = (depth - 1) / 2;
-        }
-        alpha = phase == PHASE_MAIN ? alpha : beta - 1;
-    }
-    return begin_loop(frame, phase, depth, alpha, beta);
+    Loop loop = {PHASE_MAIN, frame->node_depth, frame->node_alpha, frame->node_beta};
+    bool may_anticipate = in_team(searcher) && frame->principal;
+    if (RARELY(may_anticipate | (loop.depth >= min_int(PROBCUT_DEPTH, SINGULAR_DEPTH))))
+        loop = choose_loop(searcher, frame, loop);
+    return begin_loop(frame, loop.phase, loop.depth, loop.alpha, loop.beta);
 }
 
 // Ends the node as a cut-off that a shortcut has shown, stored at the node's full depth.
@@ -60,7 +71,7 @@ INLINE int cut_off_with(Frame *frame, int score) {
 
 // Deep in a search a pass is trusted only if a real move does as well, or zugzwang would stay
 // unseen.
-INLINE int resume_after_pass(Frame *frame, int score) {
+OUT_OF_LINE int resume_after_pass(NEAR_POINTER(Frame) frame, int score) {
     int beta = frame->node_beta;
     if (score < beta)
         return STEP_NEXT_PHASE;
@@ -82,7 +93,7 @@ INLINE int end_singular_test(Searcher *searcher, Frame *frame) {
     return STEP_NEXT_PHASE;
 }
 
-INLINE int end_trial(Searcher *searcher, Frame *frame, bool cut) {
+OUT_OF_LINE int end_trial(NEAR_POINTER(Searcher) searcher, NEAR_POINTER(Frame) frame, bool cut) {
     if (frame->phase == PHASE_SINGULAR)
         return end_singular_test(searcher, frame);
     if (!cut | (frame->phase == PHASE_ANTICIPATE))

@@ -95,7 +95,8 @@ INLINE bool is_anticipating(const Searcher *searcher, const Frame *frame) {
     return in_team(searcher) && frame->phase == PHASE_ANTICIPATE;
 }
 
-INLINE void publish_first_score(const Searcher *searcher, const Frame *frame, int score) {
+OUT_OF_LINE void publish_first_score(NEAR_POINTER(const Searcher) searcher,
+                                     NEAR_POINTER(const Frame) frame, int score) {
     if (is_first_lane())
         post_notice(searcher->bulletin, first_score_key(searcher, frame), score);
     lanes_sync();
@@ -156,7 +157,7 @@ INLINE bool attempt_is_overtaken(const Searcher *searcher) {
 }
 
 // Returns the step to go on with: STEP_ENTER, unless the others have made this node needless.
-INLINE int look_at_team(Searcher *searcher) {
+OUT_OF_LINE int look_at_team(NEAR_POINTER(Searcher) searcher) {
     bool overtaken = attempt_is_overtaken(searcher);
     int step = unwind_to_settled(searcher);
     if (!lanes_first(overtaken))
