@@ -11,16 +11,15 @@ typedef struct {
     bool working; // this warp
 } Launch;
 
-// The search's code is twice the size of a processor's instruction cache. So a block's warps meet
-// twice in each round, and fetch it once between them. Returns false, to all alike, when
-// the launch should end.
+// The search's code does not fit a processor's instruction cache. So a block's warps meet once in
+// each round, and fetch it once between them. Returns false, to all alike, when the launch should
+// end.
 INLINE bool search_one_round(Launch *launch, Searcher *searcher) {
     int step = launch->working ? begin_if_due(searcher, searcher->step) : (int)STEP_FINISHED;
     bool late = ++launch->rounds % ROUNDS_PER_LOOK == 0 && !time_remains(launch->started);
     step = open_node(searcher, step);
-    bool more = __syncthreads_or(launch->working && !late);
     step = choose_move(searcher, step);
-    __syncthreads();
+    bool more = __syncthreads_or(launch->working && !late);
     step = report_if_due(searcher, go_down(searcher, step));
     if (launch->working)
         searcher->step = step;

@@ -139,7 +139,7 @@ INLINE int begin_loop(Frame *frame, int phase, int depth, int alpha, int beta) {
     frame->taken = 0;
     frame->rank = 0;
     frame->tried_count = 0;
-    frame->searched_any = false;
+    frame->searched_any = frame->screened = false;
     return frame->move_count < 0 ? STEP_GENERATE : STEP_PICK;
 }
 
@@ -233,14 +233,13 @@ INLINE void take_hint(const Searcher *searcher, Frame *frame, Entry entry) {
 
 // A principal node takes no cut-off, except in the iteration that a search resumes with. Searched
 // anew it would score a little differently, and the bounds stored for all its rivals would fail.
-INLINE bool may_take_cutoff(const Searcher *searcher, const Frame *frame, Entry entry) {
+OUT_OF_LINE bool takes_principal_cutoff(NEAR_POINTER(const Searcher) searcher,
+                                        NEAR_POINTER(const Frame) frame) {
     const int plies_searched_anew = 2;
-    if (!RARELY(frame->principal))
-        return true;
     int skipped = root_of(searcher)->job.skipped_depth;
     return skipped > 0 && searcher->window.depth == skipped + 1 &&
-           searcher->ply >= plies_searched_anew && entry.bound == BOUND_EXACT &&
-           !is_decisive(entry.score);
+           searcher->ply >= plies_searched_anew && frame->hint_bound == BOUND_EXACT &&
+           !is_decisive(frame->hint_score);
 }
 
 INLINE int step_enter(Searcher *searcher, Frame *frame) {
@@ -255,7 +254,8 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
 
     Entry entry = entry_in(bucket, frame->key);
     take_hint(searcher, frame, entry);
-    if (entry_cuts(frame, entry, frame->hint_score) && may_take_cutoff(searcher, frame, entry))
+    if (entry_cuts(frame, entry, frame->hint_score) &&
+        (!RARELY(frame->principal) || lanes_agree(takes_principal_cutoff(searcher, frame))))
         return leave_with(searcher, frame->hint_score);
 
     frame->raw_eval = frame->eval = SCORE_NONE;

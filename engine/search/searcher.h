@@ -118,12 +118,12 @@ typedef struct __attribute__((aligned(16))) {
     uint16_t continuation, earlier_continuation; // of the move that led here, and the one before
     FrameInt child_depth;                        // of the search awaited
     FrameInt full_depth;                         // of the move in hand, unreduced
-    FrameInt reduction; // of the move in hand, by its rank and history alone
     FrameMove killer;
     uint8_t reversible; // plies back to the last capture, pawn move or pass
     uint8_t double_extensions, awaiting, line_length;
     FrameFlag improving, has_accumulator;
-    FrameFlag drawn; // by rule; kept only in a team
+    FrameFlag screened; // the loop's pruned moves are among the taken
+    FrameFlag drawn;    // by rule; kept only in a team
 } Frame;
 
 typedef struct Searcher Searcher;

@@ -1,0 +1,128 @@
+// Which of a node's moves are not worth a search.
+#pragma once
+
+#include "engine/search/team.h"
+
+// log2 in 1/256, straight between the powers of two.
+INLINE int fixed_log2(int value) {
+    int whole = highest_bit32((uint32_t)value);
+    return 256 * (whole - 1) + (value << 8 >> whole);
+}
+
+// The later and the worse a move looks, the shallower its first search.
+ONE_COPY int reduction_by_order(NEAR_POINTER(const Searcher) searcher,
+                                NEAR_POINTER(const Frame) frame, ListedMove listed, int rank) {
+    return REDUCTION_BASE - (in_team(searcher) ? searcher->rules.reduction_relief : 0) +
+           (fixed_log2(frame->depth) * fixed_log2(rank) * REDUCTION_SLOPE >> 16) -
+           listed_history(listed) / REDUCTION_HISTORY_DIVISOR;
+}
+
+// Moves may go unsearched once the node cannot turn out to be lost for want of them. A searcher
+// that starts with a later move trusts the others to be searching the first.
+INLINE bool may_prune_moves(const Searcher *searcher, const Frame *frame) {
+    int best = frame->best, alpha = frame->alpha;
+    return (searcher->ply > 0) & !is_loss(frame->searched_any ? best : alpha);
+}
+
+// With a move unsearched, the node must not be taken for lost.
+INLINE void note_pruning(Frame *frame) {
+    if ((frame->phase == PHASE_MAIN) | (frame->phase == PHASE_VERIFY_PASS))
+        frame->best = (int16_t)max_int(frame->best, SCORE_NOT_LOST);
+}
+
+// How many of the first moves are never pruned. A singular test leaves the very first out.
+INLINE int unpruned_moves(const Frame *frame) {
+    return frame->phase == PHASE_SINGULAR ? 2 : 1;
+}
+
+// How many moves are looked at before the quiet ones are given up.
+INLINE int late_move_limit(const Searcher *searcher, const Frame *frame) {
+    int base = LATE_MOVE_BASE + (in_team(searcher) ? searcher->rules.extra_moves : 0);
+    return (base + frame->depth * frame->depth) >> !frame->improving;
+}
+
+// `depth` is the one at which the quiet move would really be searched.
+INLINE bool is_hopeless(const Frame *frame, int history, int depth) {
+    int hope = FUTILITY_BASE + FUTILITY_MARGIN * depth + history / FUTILITY_HISTORY_DIVISOR;
+    bool futile = (depth <= FUTILITY_DEPTH) & (frame->eval + hope <= frame->alpha) &
+                  !in_check(frame) & !is_win(frame->alpha);
+    bool disliked = (frame->depth <= HISTORY_PRUNING_DEPTH) &
+                    (history < -HISTORY_PRUNING_MARGIN * frame->depth);
+    return futile | disliked;
+}
+
+// A quiet move can lose its piece only if the opponent attacks its target, or attacks through its
+// origin.
+INLINE bool may_lose_its_piece(const Frame *frame, int move) {
+    uint32_t origin = bits_from(frame->threats, move_from(move));
+    return (origin | bits_from(frame->threats, move_to(move))) & 1;
+}
+
+// The last is for a quiet move that is pruned for a reason that holds for all after it.
+enum { KEEP_MOVE, PRUNE_MOVE, PRUNE_LATER_QUIETS_TOO };
+
+// For a move of the main search. Each lane may bring another.
+ONE_COPY int verdict_on(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(const Frame) frame,
+                        ListedMove listed, int rank) {
+    int move = as_word((Move)listed), threshold = -NOISY_EXCHANGE_MARGIN * frame->depth;
+    if (order_of(listed) >= ORDER_NOISY_FLOOR)
+        return KEEP_MOVE;
+    if (in_quiet_band(listed)) {
+        int reduction = reduction_by_order(searcher, frame, listed, rank);
+        int depth = max_int(frame->depth - reduction / REDUCTION_UNIT, 0);
+        if ((rank > late_move_limit(searcher, frame)) |
+            is_hopeless(frame, listed_history(listed), depth))
+            return PRUNE_LATER_QUIETS_TOO;
+        if (!may_lose_its_piece(frame, move))
+            return KEEP_MOVE;
+        threshold = -QUIET_EXCHANGE_MARGIN * depth * depth;
+    }
+    return exchange_reaches(&frame->board, move, threshold) ? KEEP_MOVE : PRUNE_MOVE;
+}
+
+// Where searchers spread, picking a move waits for the others' news. So the lanes judge all moves
+// at once, and no pruned one is picked again. Returns whether the move in hand is kept.
+OUT_OF_LINE bool screen_moves(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(Frame) frame) {
+    const ListedMove *ranked = ply_data(searcher)->moves + MAX_SHARED_MOVES;
+    uint64_t pruned = 0, known = frame->taken ^ square_bit(frame->rank - 1);
+    FOR_LANES (i, frame->move_count)
+        if (i >= unpruned_moves(frame) && !has_square(known, i))
+            pruned |= (uint64_t)(verdict_on(searcher, frame, ranked[i], i + 1) != KEEP_MOVE) << i;
+    pruned = lanes_or64(pruned);
+    frame->taken |= pruned;
+    frame->screened = true;
+    if (pruned)
+        note_pruning(frame);
+    return !has_square(pruned, frame->rank - 1);
+}
+
+OUT_OF_LINE bool probcut_keeps_move(NEAR_POINTER(const Frame) frame) {
+    return is_noisy_at(frame, current_move(frame)) &&
+           exchange_reaches(&frame->board, current_move(frame), (frame->beta - frame->eval) / 2);
+}
+
+INLINE bool main_search_keeps_move(const Searcher *searcher, Frame *frame) {
+    bool leaves_hint_out = (frame->phase == PHASE_SINGULAR) | is_anticipating(searcher, frame);
+    if (leaves_hint_out & (current_move(frame) == frame->hint))
+        return false;
+    if ((frame->rank <= unpruned_moves(frame)) | !may_prune_moves(searcher, frame))
+        return true;
+    if (in_team(searcher) && frame->spread)
+        return frame->screened || lanes_agree(screen_moves(searcher, frame));
+    int verdict = verdict_on(searcher, frame, frame->current, frame->rank);
+    if (verdict == PRUNE_LATER_QUIETS_TOO)
+        frame->current = listed_move(ORDER_QUIET_FLOOR, NO_MOVE);
+    return lanes_agree(verdict == KEEP_MOVE);
+}
+
+// Whether the move in hand is to be searched.
+INLINE bool keeps_move(const Searcher *searcher, Frame *frame) {
+    if (RARELY(frame->phase == PHASE_PROBCUT))
+        return lanes_agree(probcut_keeps_move(frame));
+    if (frame->phase != PHASE_QUIESCENCE)
+        return main_search_keeps_move(searcher, frame);
+    // Far below alpha, an even trade is no help.
+    if (in_check(frame) | (frame->eval + QUIESCENCE_FUTILITY > frame->alpha))
+        return true;
+    return lanes_agree(exchange_reaches(&frame->board, current_move(frame), 1));
+}
