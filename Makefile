@@ -30,7 +30,9 @@ ifndef SQLITE
 SQLITE := $(call HAS_LIBRARY,sqlite3.h,sqlite3_threadsafe(),-lsqlite3)
 endif
 
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
+# The search joins conditions with & and |, since && and || cost a GPU branches.
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers \
+	-Wno-bitwise-instead-of-logical
 SANITIZER_FLAGS := $(if $(SANITIZE),-g -fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -DDEFAULT_NETWORK='"$(EVALFILE)"' $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZER_FLAGS) -pthread -MMD -MP

@@ -226,8 +226,13 @@ INLINE bool was_dealt(int place) {
 INLINE bool is_first_lane(void) {
     return lane_id() == 0;
 }
+// Before capability 9.0, only a reduction shows the compiler that all lanes get the same value.
 INLINE uint32_t lanes_first(uint32_t value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    return lanes_or(is_first_lane() ? value : 0);
+#else
     return lanes_read(value, 0);
+#endif
 }
 INLINE uint32_t lanes_min(uint32_t value) {
     return ~lanes_max(~value);

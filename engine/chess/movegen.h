@@ -253,8 +253,9 @@ OUT_OF_LINE int list_rare_moves(Board board, Restrictions limits, bool noisy_onl
 INLINE int list_special_moves(const Board *board, const Restrictions *limits, bool noisy_only,
                               ListedMove *list, int count) {
     unsigned rights = noisy_only ? 0 : board->castling >> 8 * board->side & RANK_1;
-    return board->passant_files | rights ? list_rare_moves(*board, *limits, noisy_only, list, count)
-                                         : count;
+    return (board->passant_files | rights)
+               ? list_rare_moves(*board, *limits, noisy_only, list, count)
+               : count;
 }
 
 // Lists the legal moves from some squares, or only the captures and queen promotions, and returns

@@ -69,7 +69,7 @@ INLINE void play_into_child(const Searcher *searcher, Frame *frame, int extensio
 // Chooses the first search of the move in hand, which has been played.
 INLINE int descend_first(const Searcher *searcher, Frame *frame) {
     int phase = frame->phase, depth = frame->full_depth, awaiting = AWAIT_SCOUT;
-    int first_reduced_rank = (searcher->ply == 0) | (phase == PHASE_SINGULAR) ? 3 : 2;
+    int first_reduced_rank = ((searcher->ply == 0) | (phase == PHASE_SINGULAR)) ? 3 : 2;
     bool leads = frame->principal & (phase == PHASE_MAIN) & (frame->rank == 1);
     if (current_move(frame) == NO_MOVE) {
         awaiting = AWAIT_PASS;

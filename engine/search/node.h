@@ -118,7 +118,7 @@ INLINE void find_eval(Searcher *searcher, Frame *frame, Entry entry, int eval_ah
 INLINE int best_estimate(const Frame *frame) {
     int score = frame->hint_score, eval = frame->eval;
     bool settles = bound_settles(frame->hint_bound, score, eval);
-    return settles & !is_decisive(score) ? score : eval;
+    return (settles & !is_decisive(score)) ? score : eval;
 }
 
 INLINE bool is_improving(const Searcher *searcher, const Frame *frame) {

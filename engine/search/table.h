@@ -119,7 +119,7 @@ INLINE void bucket_store(WordPair *at, uint64_t key, uint64_t data) {
     bool old_is_better = probe.found & (sealed_age(probe.content) == age) &
                          (entry.bound != BOUND_EXACT) &
                          (entry.depth + REPLACE_DEPTH_SLACK < old.depth);
-    data |= probe.found & (entry.move == NO_MOVE) ? old.move : 0;
+    data |= (probe.found & (entry.move == NO_MOVE)) ? old.move : 0;
     WordPair sealed = {key ^ data, data};
     if (!old_is_better)
         shared_store_pair(probe.slot, sealed);
