@@ -20,6 +20,8 @@ enum { CACHE_LINE_BYTES = 64 }; // of a CPU
 
 #ifdef __CUDACC__
 
+#include <type_traits>
+
 #define ON_HOST 0
 #define INLINE static __device__ __forceinline__
 // Warps are held back most by fetching instructions, so the search's code must stay small: what it
@@ -33,6 +35,9 @@ enum { CACHE_LINE_BYTES = 64 }; // of a CPU
 // rare cases where they stand, so they are called instead. Functions are laid out by their mangled
 // names: not being static keeps these apart from those above.
 #define OUT_OF_LINE inline __device__ __noinline__
+#ifdef __CUDACC_RDC__
+#error "Each kernel's file compiles these functions differently, so device code must not be linked"
+#endif
 #endif
 #define ROLLED _Pragma("unroll 1")
 #define UNROLLED _Pragma("unroll")
@@ -66,7 +71,9 @@ template <typename Target> struct Near {
     __device__ __forceinline__ Near(Target *pointer)
         : address((uint32_t)__cvta_generic_to_shared(pointer)) {}
     template <typename Other>
-    __device__ __forceinline__ Near(Near<Other> other) : address(other.address) {}
+    __device__ __forceinline__ Near(Near<Other> other) : address(other.address) {
+        static_assert(std::is_convertible_v<Other *, Target *>);
+    }
     __device__ __forceinline__ operator Target *() const {
         return (Target *)__cvta_shared_to_generic(address);
     }

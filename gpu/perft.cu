@@ -195,11 +195,19 @@ static uint32_t next_chunk(uint32_t boards, uint32_t branches, uint32_t capacity
     return (uint32_t)fmin(filled * capacity * boards / max(branches, 1U), LEVEL_CAPACITY);
 }
 
+// That a level may have to hold.
+static size_t most_boards(int ply) {
+    size_t boards = 1;
+    for (; ply > 0; ply--)
+        boards = min(boards * MAX_MOVES, (size_t)LEVEL_CAPACITY);
+    return boards;
+}
+
 // Goes down breadth first, in chunks whose children fit the next level. `depth` is at least 2.
 static bool count_below(GpuPerft *perft, int ply, uint32_t count, int depth, Problem *problem) {
     uint32_t capacity = depth == 2 ? BRANCH_CAPACITY : LEVEL_CAPACITY;
     if (depth > 2 && !perft->levels[ply + 1] &&
-        !card_allocate(&perft->card, &perft->levels[ply + 1], LEVEL_CAPACITY, problem))
+        !card_allocate(&perft->card, &perft->levels[ply + 1], most_boards(ply + 1), problem))
         return false;
     for (uint32_t done = 0; done < count;) {
         const Board *parents = perft->levels[ply] + done;

@@ -144,9 +144,9 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
 }
 
 // A move that beats alpha climbs from a reduced search to a full one, then to the full window.
-// Returns whether there is a further search to make.
-OUT_OF_LINE bool climbs(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(Frame) frame,
-                        int score) {
+// Returns false if it has had all of those.
+OUT_OF_LINE bool descend_again(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(Frame) frame,
+                               int score) {
     if (frame->awaiting != AWAIT_SCOUT && frame->child_depth < frame->full_depth) {
         // How far the reduced search beat the best so far says how deep the next should go.
         int depth = frame->full_depth;
@@ -171,7 +171,7 @@ INLINE int step_resume(Searcher *searcher, Frame *frame) {
     if (RARELY(frame->awaiting == AWAIT_PASS))
         return resume_after_pass(frame, score);
     if ((score > frame->alpha) & (frame->awaiting != AWAIT_FINAL) &&
-        lanes_agree(climbs(searcher, frame, score)))
+        lanes_agree(descend_again(searcher, frame, score)))
         return STEP_DESCEND;
     return take_score(searcher, frame, score);
 }

@@ -106,7 +106,7 @@ INLINE void find_eval(Searcher *searcher, Frame *frame, Entry entry, int eval_ah
     int raw_eval = entry.eval;
     if (raw_eval == SCORE_NONE) {
         raw_eval = EVALUATES_AHEAD ? eval_ahead : evaluate(searcher);
-        // A team would fill its table with these in a second, and gains no time by them.
+        // Where no search has left an entry. A team would fill its table with these in a second.
         if (!in_team(searcher) && entry.depth == DEPTH_EVAL_ONLY)
             store_for_node(frame, pack_entry(eval_only_entry(raw_eval), searcher->table.age));
     }

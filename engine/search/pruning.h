@@ -81,7 +81,8 @@ ONE_COPY int verdict_on(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(cons
 }
 
 // Where searchers spread, picking a move waits for the others' news. So the lanes judge all moves
-// at once, and no pruned one is picked again. Returns whether the move in hand is kept.
+// at once, against the present alpha, and those verdicts stand for the rest of the loop. Returns
+// whether the move in hand is kept.
 OUT_OF_LINE bool screen_moves(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(Frame) frame) {
     const ListedMove *ranked = ply_data(searcher)->moves + MAX_SHARED_MOVES;
     uint64_t pruned = 0, known = frame->taken ^ square_bit(frame->rank - 1);

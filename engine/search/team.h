@@ -127,7 +127,7 @@ INLINE bool entry_cuts(const Frame *frame, Entry entry, int score) {
 }
 
 // The lanes probe the table for all ancestors at once. If another searcher has settled one, this
-// makes the highest such the current node, with its result ready to return.
+// makes the highest such the current node, with its result ready. Returns the next step.
 INLINE int unwind_to_settled(Searcher *searcher) {
     uint32_t highest = UINT32_MAX;
     FOR_LANES (ply, searcher->ply) {

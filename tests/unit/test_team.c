@@ -106,6 +106,48 @@ TEST(pruned_moves_are_not_taken_for_nearly_lost) {
     assert_int_equal(frame->best, alpha);
 }
 
+// The moves that a searcher plays at a node where all of them fail low, in order.
+static int list_played_moves(const Board *board, int depth, int eval, int split_depth,
+                             Move *played) {
+    Searcher *searcher = card.searchers;
+    Frame *frame = memset(&searcher->frames[searcher->ply = 1], 0, sizeof *frame);
+    searcher->rules.split_depth = split_depth;
+    set_position(searcher, frame, board);
+    frame->node_depth = (int16_t)depth;
+    frame->move_count = -1;
+    frame->eval = (int16_t)eval;
+    begin_loop(frame, PHASE_MAIN, depth, 0, 1);
+    int count = 0;
+    for (int step = step_generate(searcher, frame); step == STEP_PICK;) {
+        step = step_pick(searcher, frame);
+        if (step == STEP_PLAY) {
+            played[count++] = (Move)current_move(frame);
+            step = take_score(searcher, frame, -1);
+        }
+    }
+    return count;
+}
+
+TEST(judging_all_moves_at_once_keeps_those_that_one_by_one_would) {
+    const int positions = 3000, most_depth = 6, eval_range = 600;
+    RandomWalk walk = {.random = 1};
+    Game game = game_from(START_FEN);
+    start_team(&game, 1);
+    int kept = 0, legal = 0;
+    for (int i = 0; i < positions; i++) {
+        const Board *board = walk_on(&walk);
+        int depth = 1 + random_below(&walk.random, most_depth),
+            eval = -random_below(&walk.random, eval_range);
+        Move at_once[MAX_MOVES], one_by_one[MAX_MOVES];
+        int count = list_played_moves(board, depth, eval, 1, at_once);
+        assert_int_equal(list_played_moves(board, depth, eval, MAX_DEPTH, one_by_one), count);
+        assert_memory_equal(at_once, one_by_one, (size_t)count * sizeof(Move));
+        kept += count;
+        legal += count_moves(board);
+    }
+    assert_in_range(kept, legal / 4, legal * 3 / 4);
+}
+
 static void tell_team(Move move, int score, int depth) {
     card.mailbox.milestone = (Milestone){{move, (int16_t)score, (uint32_t)depth}}.word;
     courier_round(&card.team, &card.mailbox, &TABLE);
@@ -146,6 +188,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_draw_that_depends_on_the_path_is_not_published),
         cmocka_unit_test(pruned_moves_are_not_taken_for_nearly_lost),
+        cmocka_unit_test(judging_all_moves_at_once_keeps_those_that_one_by_one_would),
         cmocka_unit_test(a_team_goes_on_from_a_deeper_result_of_the_host),
         cmocka_unit_test(a_team_keeps_its_mate_against_a_deeper_result),
     };
