@@ -41,7 +41,7 @@ enum { CACHE_LINE_BYTES = 64 }; // of a CPU
 #endif
 #define ROLLED _Pragma("unroll 1")
 #define UNROLLED _Pragma("unroll")
-#define BY_FOURS _Pragma("unroll 4")
+#define BY_TWOS _Pragma("unroll 2")
 // Says that a pointer, read from memory, leads neither to a searcher nor to a lane's own stack.
 template <typename Target> INLINE Target *outside(Target *pointer) {
     __builtin_assume(__isGlobal(pointer));
@@ -203,7 +203,7 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 #define ONE_COPY INLINE
 #define OUT_OF_LINE INLINE
 #define ROLLED
-#define BY_FOURS
+#define BY_TWOS
 #define UNROLLED _Pragma("GCC unroll 8")
 #define outside(pointer) (pointer)
 #define as_word(value) (value)

@@ -64,7 +64,7 @@ INLINE void add_rows(Network network, int16_t *to, const int16_t *from, unsigned
     FOR_ALL_LANES (i, (int)vectors_in_row(network)) {
         Offset at = (Offset)i * VECTOR_NEURONS;
         Vector change = weights_at(network, lanes_first(row), at);
-        BY_FOURS
+        BY_TWOS
         for (int lane = 1; lane < count; lane++)
             change = vector_add(change, weights_at(network, lanes_read(row, lane), at));
         Vector before = vector_load(from + at);
