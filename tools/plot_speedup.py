@@ -6,9 +6,10 @@ import json
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 PANEL_INCHES = (5.0, 3.6)
+HEADROOM = 1.1
 
 
 def main() -> None:
@@ -23,14 +24,16 @@ def main() -> None:
     by_time = figure.add_subplot(1, panels, 1, xscale="log", xlabel="One thread's time, seconds")
     for name, points in curves["by_time"].items():
         by_time.plot(*zip(*points, strict=True), marker=".", label=name)
-    by_time.xaxis.set_major_formatter(ScalarFormatter())
+    by_time.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    by_time.xaxis.set_major_formatter("{x:g}")
+    by_time.xaxis.set_minor_formatter(NullFormatter())
     by_time.legend(fontsize="small")
     if "by_warps" in curves:
         label = f"Warps a processor (gpu; one thread takes {curves['warp_seconds']:.1f} s)"
         by_warps = figure.add_subplot(1, panels, 2, xlabel=label)
         by_warps.plot(*zip(*curves["by_warps"], strict=True), marker="o", color="black")
     for axes in figure.axes:
-        axes.set(ylabel="Times sooner than one thread", ylim=(0, None))
+        axes.set(ylabel="Times sooner than one thread", ylim=(0, HEADROOM * axes.dataLim.ymax))
         axes.grid(alpha=0.3)
     figure.savefig(options.picture)
 
