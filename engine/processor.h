@@ -199,7 +199,11 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 #else
 
 #define ON_HOST 1
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define INLINE static inline __attribute__((unused)) // instrumenting every copy takes minutes
+#else
 #define INLINE static inline __attribute__((always_inline, unused))
+#endif
 #define ONE_COPY INLINE
 #define OUT_OF_LINE INLINE
 #define ROLLED
