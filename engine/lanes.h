@@ -194,7 +194,9 @@ INLINE uint32_t lanes_alike_below(uint32_t key) {
 
 // All lanes make the same number of turns, so that the GPU's compiler knows that they stay
 // together. FOR_ALL_LANES needs a positive multiple of LANES, and lets the body talk to the other
-// lanes. NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
+// lanes.
+//
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared here
 #if LANES == 1
 #define FOR_ALL_LANES(index, count)                                                                \
     for (int index = 0, index##_end = (count); index < index##_end; index++)

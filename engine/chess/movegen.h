@@ -16,11 +16,16 @@ typedef struct {
     int64_t king; // its square; wide, so that the struct has no padding
 } Checks;
 
+// Of both sides, whatever stands in between.
+INLINE Bitboard sliders_aimed_at(const Board *board, int square) {
+    return (bishop_lines(square) & diagonal_sliders(board)) |
+           (rook_lines(square) & straight_sliders(board));
+}
+
 INLINE Checks find_checks(const Board *board) {
     int king = king_square(board, board->side);
     Bitboard theirs = side_pieces(board, !board->side), occupied = occupied_squares(board);
-    Bitboard snipers = theirs & ((bishop_lines(king) & diagonal_sliders(board)) |
-                                 (rook_lines(king) & straight_sliders(board)));
+    Bitboard snipers = theirs & sliders_aimed_at(board, king);
     Checks checks;
     checks.king = king;
     checks.pinned = 0;
@@ -140,14 +145,18 @@ INLINE uint32_t file_range(int a, int b) {
     return (2U << max_int(file_of(a), file_of(b))) - (1U << min_int(file_of(a), file_of(b)));
 }
 
+// Of the rooks with which the side to move still has the right to castle.
+INLINE uint32_t castling_files(const Board *board) {
+    return board->castling >> 8 * board->side & RANK_1;
+}
+
 // The rooks with which the side to move can castle now.
 INLINE Bitboard castling_partners(const Board *board, const Restrictions *limits) {
     int king = limits->king, corner = relative_square(board->side, 0);
     uint32_t partners = 0,
              blockers = bits_from(occupied_squares(board), corner) ^ 1U << file_of(king);
     // A pinned rook stands between its king and a slider on the back rank (Chess960 only).
-    uint32_t rooks =
-        board->castling >> 8 * board->side & RANK_1 & ~bits_from(limits->pinned, corner);
+    uint32_t rooks = castling_files(board) & ~bits_from(limits->pinned, corner);
     ROLLED
     while (rooks) {
         int rook = highest_bit32(rooks);
@@ -252,7 +261,7 @@ OUT_OF_LINE int list_rare_moves(Board board, Restrictions limits, bool noisy_onl
 // Appends en passant and castling.
 INLINE int list_special_moves(const Board *board, const Restrictions *limits, bool noisy_only,
                               ListedMove *list, int count) {
-    unsigned rights = noisy_only ? 0 : board->castling >> 8 * board->side & RANK_1;
+    unsigned rights = noisy_only ? 0 : castling_files(board);
     return (board->passant_files | rights)
                ? list_rare_moves(*board, *limits, noisy_only, list, count)
                : count;

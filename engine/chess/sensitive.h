@@ -41,8 +41,7 @@ INLINE Sensitive sense_around_king(const Board *board, const Survey *survey) {
 
 // Returns our pinned pieces. One move takes at most one piece from between a slider and the king.
 INLINE Bitboard sense_pins(Sensitive *found, const Board *board, const Survey *survey) {
-    Bitboard snipers = survey->theirs & ((bishop_lines(survey->king) & diagonal_sliders(board)) |
-                                         (rook_lines(survey->king) & straight_sliders(board)));
+    Bitboard snipers = survey->theirs & sliders_aimed_at(board, survey->king);
     Bitboard pinned = 0;
     ROLLED
     while (snipers) {

@@ -45,10 +45,13 @@ INLINE Entry eval_only_entry(int eval) {
     return entry;
 }
 
-INLINE WordPair seal_entry(uint64_t key, Entry entry, int age) {
-    uint64_t data = pack_entry(entry, age);
+INLINE WordPair seal_packed(uint64_t key, uint64_t data) {
     WordPair sealed = {key ^ data, data};
     return sealed;
+}
+
+INLINE WordPair seal_entry(uint64_t key, Entry entry, int age) {
+    return seal_packed(key, pack_entry(entry, age));
 }
 
 INLINE uint64_t sealed_key(WordPair sealed) {
@@ -120,7 +123,7 @@ INLINE void bucket_store(WordPair *at, uint64_t key, uint64_t data) {
                          (entry.bound != BOUND_EXACT) &
                          (entry.depth + REPLACE_DEPTH_SLACK < old.depth);
     data |= (probe.found & (entry.move == NO_MOVE)) ? old.move : 0;
-    WordPair sealed = {key ^ data, data};
+    WordPair sealed = seal_packed(key, data);
     if (!old_is_better)
         shared_store_pair(probe.slot, sealed);
 }

@@ -17,10 +17,6 @@ static Entry bound_at(int depth) {
     return (Entry){.move = MOVE, .depth = depth, .bound = BOUND_LOWER};
 }
 
-static Entry entry_of(const Table *table, uint64_t key) {
-    return table_entry(table, key);
-}
-
 TEST(every_field_comes_back_over_its_whole_range) {
     uint64_t random = 1;
     for (int i = 0; i < 20000; i++) {
@@ -34,7 +30,7 @@ TEST(every_field_comes_back_over_its_whole_range) {
                         .bound = random_below(&random, BOUND_EXACT + 1),
                         .principal = random_below(&random, 2)};
         table_store(&table, key, stored);
-        Entry found = entry_of(&table, key);
+        Entry found = table_entry(&table, key);
         assert_true(found.move == stored.move && found.score == stored.score &&
                     found.eval == stored.eval && found.depth == stored.depth &&
                     found.bound == stored.bound && found.principal == stored.principal);
@@ -54,7 +50,7 @@ TEST(a_deep_entry_outlasts_shallow_ones_until_it_is_old) {
     table_store(&table, KEY, bound_at(DEEP));
     for (uint64_t key = KEY; key < KEY + 10; key++)
         table_store(&table, key, bound_at(1));
-    assert_int_equal(entry_of(&table, KEY).depth, DEEP);
+    assert_int_equal(table_entry(&table, KEY).depth, DEEP);
     table.age = 0; // nearly a whole turn of the ages later
     table_store(&table, KEY + 1, bound_at(DEEP / 2));
     table_store(&table, KEY + 2, bound_at(1));
@@ -65,8 +61,8 @@ TEST(a_result_with_no_move_keeps_the_old_move) {
     Table table = empty_table();
     table_store(&table, KEY, bound_at(1));
     table_store(&table, KEY, (Entry){.depth = 2, .bound = BOUND_UPPER});
-    assert_int_equal(entry_of(&table, KEY).move, MOVE);
-    assert_int_equal(entry_of(&table, KEY).bound, BOUND_UPPER);
+    assert_int_equal(table_entry(&table, KEY).move, MOVE);
+    assert_int_equal(table_entry(&table, KEY).bound, BOUND_UPPER);
 }
 
 TEST(fullness_counts_only_this_search) {
@@ -84,11 +80,11 @@ TEST(an_import_overrides_neither_depth_nor_a_tablebase_proof) {
     Table table = empty_table();
     table_import(&table, seal_entry(KEY, bound_at(5), 0));
     table_import(&table, seal_entry(KEY, bound_at(4), 0));
-    assert_int_equal(entry_of(&table, KEY).depth, 5);
+    assert_int_equal(table_entry(&table, KEY).depth, 5);
     table_store(&table, KEY,
                 (Entry){.score = SCORE_TABLEBASE_WIN, .depth = 5, .bound = BOUND_EXACT});
     table_import(&table, seal_entry(KEY, bound_at(DEEP), 0));
-    assert_int_equal(entry_of(&table, KEY).score, SCORE_TABLEBASE_WIN);
+    assert_int_equal(table_entry(&table, KEY).score, SCORE_TABLEBASE_WIN);
 }
 
 TEST(a_shallow_import_takes_only_spare_room) {
@@ -99,7 +95,7 @@ TEST(a_shallow_import_takes_only_spare_room) {
         assert_int_equal(table_probe(&table, key).found, key < KEY + BUCKET_ENTRIES);
     }
     table_import_sparing(&table, seal_entry(KEY, bound_at(deep - 1), 0), deep);
-    assert_int_equal(entry_of(&table, KEY).depth, deep - 1);
+    assert_int_equal(table_entry(&table, KEY).depth, deep - 1);
     table_import_sparing(&table, seal_entry(KEY - 1, bound_at(deep), 0), deep);
     assert_true(table_probe(&table, KEY - 1).found);
     table.age++;

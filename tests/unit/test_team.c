@@ -81,18 +81,25 @@ TEST(a_draw_that_depends_on_the_path_is_not_published) {
     }
 }
 
+// Starts the main loop of a node below the root, with a null window.
+static Frame *begin_node(Searcher *searcher, const Board *board, int depth, int eval, int alpha) {
+    Frame *frame = memset(&searcher->frames[searcher->ply = 1], 0, sizeof *frame);
+    set_position(searcher, frame, board);
+    frame->node_depth = (int16_t)depth;
+    frame->move_count = -1;
+    frame->eval = (int16_t)eval;
+    begin_loop(frame, PHASE_MAIN, depth, alpha, alpha + 1);
+    return frame;
+}
+
 // Searchers prune later moves before the first has its score, which may turn out to be a mate.
 TEST(pruned_moves_are_not_taken_for_nearly_lost) {
     const int alpha = 50, mated = -SCORE_MATE + 3;
     Game game = game_from(START_FEN);
     start_team(&game, 1);
     Searcher *searcher = card.searchers;
-    Frame *frame = &searcher->frames[searcher->ply = 1];
-    set_position(searcher, frame, &game.board);
-    frame->node_depth = 2;
-    frame->move_count = -1;
-    frame->eval = -SCORE_MAX_EVAL; // so that all quiet moves but the first are futile
-    begin_loop(frame, PHASE_MAIN, frame->node_depth, alpha, alpha + 1);
+    // With this evaluation, all quiet moves but the first are futile.
+    Frame *frame = begin_node(searcher, &game.board, 2, -SCORE_MAX_EVAL, alpha);
     assert_int_equal(step_generate(searcher, frame), STEP_PICK);
 
     Move first = (Move)ply_data(searcher)->moves[MAX_SHARED_MOVES];
@@ -110,13 +117,8 @@ TEST(pruned_moves_are_not_taken_for_nearly_lost) {
 static int list_played_moves(const Board *board, int depth, int eval, int split_depth,
                              Move *played) {
     Searcher *searcher = card.searchers;
-    Frame *frame = memset(&searcher->frames[searcher->ply = 1], 0, sizeof *frame);
     searcher->rules.split_depth = split_depth;
-    set_position(searcher, frame, board);
-    frame->node_depth = (int16_t)depth;
-    frame->move_count = -1;
-    frame->eval = (int16_t)eval;
-    begin_loop(frame, PHASE_MAIN, depth, 0, 1);
+    Frame *frame = begin_node(searcher, board, depth, eval, 0);
     int count = 0;
     for (int step = step_generate(searcher, frame); step == STEP_PICK;) {
         step = step_pick(searcher, frame);
