@@ -61,6 +61,7 @@ static bool allocate_team(SearchDevice *device, const DeviceConfig *config, Prob
            card_allocate(card, &memory->team, 1, problem) &&
            card_allocate(card, &memory->searchers, searchers, problem) &&
            card_allocate(card, &memory->plies, searchers * MAX_PLY, problem) &&
+           card_allocate(card, &memory->cached_sides, searchers, problem) &&
            card_allocate(card, &memory->histories, history_count(memory), problem) &&
            card_upload_network(card, config->network, &memory->network, problem) &&
            allocate_tt(device, config->tt_bytes, problem) &&

@@ -21,7 +21,7 @@ bool fit_solo_warps(const Card *card, SoloMemory *memory, Kernel *kernel, size_t
         return false;
     size_t warp_bytes =
         sizeof(Searcher) + sizeof(Root) + (size_t)(memory->ply_limit + 1) * sizeof(PlyData) +
-        extra_bytes +
+        sizeof(CachedSides) + extra_bytes +
         (size_t)memory->competitors * (sizeof(Histories) + memory->tt_buckets * BUCKET_BYTES);
     size_t running = processors * (size_t)(blocks * memory->block_warps);
     size_t warps =
@@ -38,6 +38,7 @@ bool allocate_solo(Card *card, SoloMemory *memory, Kernel *kernel, size_t work, 
     return card_allocate(card, &memory->searchers, warps, problem) &&
            card_allocate(card, &memory->roots, warps, problem) &&
            card_allocate(card, &memory->plies, warps * (size_t)(memory->ply_limit + 1), problem) &&
+           card_allocate(card, &memory->cached_sides, warps, problem) &&
            card_allocate(card, &memory->histories, competitors, problem) &&
            card_allocate(card, &memory->tts, competitors * memory->tt_buckets * BUCKET_ENTRIES,
                          problem);

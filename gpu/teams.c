@@ -41,6 +41,7 @@ static bool allocate_teams(Teams *teams, Card *card, const HostQueue *host, Prob
         !card_allocate(card, &teams->histories, count, problem) ||
         !card_allocate(card, &teams->searchers, warps, problem) ||
         !card_allocate(card, &teams->plies, warps * (size_t)(teams->ply_limit + 1), problem) ||
+        !card_allocate(card, &teams->cached_sides, warps, problem) ||
         !card_allocate(card, &teams->working, 1, problem) ||
         !card_spare_bytes(card, &spare, problem))
         return false;

@@ -20,10 +20,10 @@ from training.budget import Costs, play_seconds_within
 from training.dataset import Dataset, pack, split_off_validation
 from training.descent import shuffled_batches
 from training.engine import Engine, Games
-from training.inputs import active_rows
+from training.inputs import active_inputs
 from training.model import Model
 from training.network import Weights, WinModel, dequantise, quantise, read_network, write_network
-from training.neurons import fresh_weights, widen
+from training.neurons import enlarge, fresh_weights
 from training.records import ENDS_GAME, IS_EXACT, RECORD, read_records, to_fens
 from training.settings import Recipe
 from training.targets import look_ahead
@@ -54,20 +54,10 @@ def features(board, colour):
         board = board.mirror()
     if chess.square_file(board.king(chess.WHITE)) >= 4:
         board = board.transform(chess.flip_horizontal)
-    bucket = chess.square_rank(board.king(chess.WHITE)) // 2
-    rows = {12288}
-    for square, piece in board.piece_map().items():
-        rows.add(768 * bucket + piece_input(piece, square))
-        enemy_king = board.king(not piece.color)
-        for target in board.attacks(square):
-            victim = board.piece_at(target)
-            if victim is None and chess.square_distance(target, enemy_king) == 1:
-                victim = board.piece_at(enemy_king)
-            elif victim is None or victim.piece_type == chess.KING:
-                continue
-            kind = 2 * (piece.piece_type - 1) + (victim.color != piece.color)
-            rows.add(3072 + 768 * kind + piece_input(victim, target))
-    return sorted(rows)
+    rank, file = divmod(board.king(chess.WHITE), 8)
+    bucket = 3 if rank > 3 else 2 if rank > 1 else file > 1
+    pieces = board.piece_map().items()
+    return sorted(768 * bucket + piece_input(piece, square) for square, piece in pieces)
 
 
 def piece_input(piece, square):
@@ -126,12 +116,13 @@ def trainer(data, records):
 
 @pytest.fixture(scope="module")
 def network():
-    """Every weight differs, and every layer has neurons below, between and above its bounds."""
+    """Every weight differs, and there are neurons below, between and above the bounds."""
     random = np.random.default_rng(1)
-    deviations = (0.04, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3)
+    deviations = (0.1, 0.1, 0.1, 0.1)
+    alike = enlarge(fresh_weights(256, random), 256, random)
     arrays = (
         (array + random.normal(0, deviation, array.shape)).astype(np.float32)
-        for array, deviation in zip(fresh_weights(256, random), deviations, strict=True)
+        for array, deviation in zip(alike, deviations, strict=True)
     )
     return quantise(Weights(*arrays), WinModel(110, 220, 70, 140))
 
@@ -220,7 +211,7 @@ def test_looking_ahead_stops_at_an_exact_score_and_at_the_end_of_a_game():
 
 
 def test_inputs_match_python_chess(boards, records):
-    owners, rows = active_rows(records[::5])
+    owners, rows = active_inputs(records[::5], 4)
     for index, board in enumerate(boards[::5]):
         assert sorted(rows[owners == 2 * index]) == features(board, board.turn)
         assert sorted(rows[owners == 2 * index + 1]) == features(board, not board.turn)
@@ -251,12 +242,13 @@ def test_float_model_matches_integer_reference(network, trainer, records):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 @pytest.mark.parametrize("width", [256, 768])
 def test_kernels_give_the_cpus_values_and_gradients(network, records, width):
-    weights = widen(dequantise(network), width, np.random.default_rng(2))
+    weights = enlarge(dequantise(network), width, np.random.default_rng(2))
     found = []
     for device in (CPU, torch.device("cuda")):
         model, batch = Model(weights, device), pack(records[:1001]).to(device)
         model.loss(batch, 0.3).backward()
-        found.append([model.evaluate(batch), *(each.grad for each in model.parameters)])
+        parameters = model.shared_parameters + model.bucket_parameters
+        found.append([model.evaluate(batch), *(each.grad for each in parameters)])
     for on_cpu, on_gpu in zip(*found, strict=True):
         assert (on_cpu - on_gpu.cpu()).norm() < 0.02 * on_cpu.norm()
 
@@ -283,12 +275,13 @@ def test_training_lowers_the_validation_loss(trainer):
     assert training.validation_loss < training.validation_loss_before * 0.7
 
 
-def test_widening_keeps_the_function(network, records):
-    wide = quantise(widen(dequantise(network), 512, np.random.default_rng(1)), WinModel())
-    assert wide.integers("rows").shape == (12289, 512)
-    assert wide.integers("rows").any(axis=0).all()
-    before, after = (reference.evaluate(each, records[::30]) for each in (network, wide))
-    assert np.array_equal(before, after)
+def test_enlarging_keeps_the_function(network, records):
+    for small in (network, zero.generation_zero()):
+        large = quantise(enlarge(dequantise(small), 512, np.random.default_rng(1)), WinModel())
+        assert large["inputs"].shape == (4, 768, 512)
+        assert large["inputs"][..., 256:].any(axis=1).all()
+        before, after = (reference.evaluate(each, records[::30]) for each in (small, large))
+        assert np.array_equal(before, after)
 
 
 @pytest.mark.parametrize("count", [7, 1000, 1024])

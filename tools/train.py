@@ -14,7 +14,7 @@ from training.arguments import parse_arguments
 from training.engine import Engine
 from training.export import export
 from training.generations import Run
-from training.network import WIDTHS, Network, Weights, dequantise, read_network, write_network
+from training.network import WIDTHS, Weights, dequantise, read_network, write_network
 from training.neurons import choose_width
 from training.records import count_records, read_records, spread_sample
 from training.run_directory import RunDirectory
@@ -33,7 +33,7 @@ def zero(options: Namespace) -> None:
 
 def fit(options: Namespace) -> None:
     check_output(options.output, options.overwrite, options.data)
-    start = starting_weights(read_network(options.start)) if options.start else None
+    start = dequantise(read_network(options.start)) if options.start else None
     recipe = read_recipe(options, start, WIDTHS[0])
     if options.seconds:
         recipe = replace(recipe, epochs=math.inf, seconds=options.seconds)
@@ -79,7 +79,7 @@ def run(options: Namespace) -> None:
         print(f"continuing from {directory.best}, not from {options.start}", file=sys.stderr)
 
     last_trained = directory.last_trained()
-    start = None if options.fresh else starting_weights(last_trained)
+    start = None if options.fresh else dequantise(last_trained)
     settings = RunSettings(
         minutes=options.minutes,
         play_seconds=options.play_seconds,
@@ -94,13 +94,6 @@ def run(options: Namespace) -> None:
     )
     engine = Engine(options.engine, options.backend, options.threads)
     Run(directory, engine, settings, read_recipe(options, start, last_trained.width), start).run()
-
-
-def starting_weights(network: Network) -> Weights | None:
-    weights = dequantise(network)
-    if weights is None:
-        print("a network of format 1 can only play: training starts from scratch", file=sys.stderr)
-    return weights
 
 
 def read_recipe(options: Namespace, start: Weights | None, default_width: int) -> Recipe:

@@ -52,7 +52,6 @@ enum { CACHE_LINE_BYTES = 64 }; // of a CPU
 #endif
 #define ROLLED _Pragma("unroll 1")
 #define UNROLLED _Pragma("unroll")
-#define BY_EIGHTS _Pragma("unroll 8")
 // Says that a pointer, read from memory, leads neither to a searcher nor to a lane's own stack.
 template <typename Target> INLINE Target *outside(Target *pointer) {
     __builtin_assume(__isGlobal(pointer));
@@ -134,9 +133,6 @@ INLINE uint32_t bits_from(uint64_t bits, int first) {
         : "=r"(low)
         : "l"(bits), "r"(first));
     return low;
-}
-INLINE uint32_t half_of(uint32_t word, int half) {
-    return __byte_perm(word, 0, half ? 0x4432 : 0x4410);
 }
 INLINE uint64_t multiply_high(uint64_t a, uint64_t b) {
     return __umul64hi(a, b);
@@ -221,7 +217,6 @@ INLINE void release_word(uint32_t *at, uint32_t value) {
 #define ONE_COPY INLINE
 #define OUT_OF_LINE INLINE
 #define ROLLED
-#define BY_EIGHTS
 #define UNROLLED _Pragma("GCC unroll 32")
 #define outside(pointer) (pointer)
 #define as_word(value) (value)
@@ -244,9 +239,6 @@ INLINE int highest_bit32(uint32_t bits) {
 }
 INLINE uint32_t bits_from(uint64_t bits, int first) {
     return (uint32_t)(bits >> first);
-}
-INLINE uint32_t half_of(uint32_t word, int half) {
-    return (uint16_t)(word >> 16 * half);
 }
 INLINE uint64_t multiply_high(uint64_t a, uint64_t b) {
     return (uint64_t)((__uint128_t)a * b >> 64);

@@ -311,7 +311,9 @@ Evaluation engine_evaluate(const Engine *engine, const Game *game) {
     const Board *board = &game->board;
     const NetworkFile *file = &engine->resources.network;
     Accumulator accumulator;
-    int raw = fastest_cpu_code()->evaluate(file->network, NULL, board, &accumulator, board);
+    CachedSides cached_sides;
+    AccumulatorCache cache = {&cached_sides};
+    int raw = fastest_cpu_code()->evaluate(file->network, &cache, NULL, board, &accumulator, board);
     int score = known_ending_score(board) ? known_ending_score(board) : raw;
     if (is_drawn_by_rule(game))
         return (Evaluation){raw, 0, CERTAIN_DRAW};

@@ -9,8 +9,8 @@ typedef struct {
     const char *name;
     bool (*advance)(Searcher *searcher, uint64_t node_limit); // search_advance()
     // update_accumulator(), then network_score()
-    int (*evaluate)(Network network, const Accumulator *parent, const Board *before,
-                    Accumulator *child, const Board *board);
+    int (*evaluate)(Network network, AccumulatorCache *cache, const Accumulator *parent,
+                    const Board *before, Accumulator *child, const Board *board);
     bool (*advance_proof)(MateProver *prover, uint64_t node_limit); // prover_advance()
 } CpuCode;
 

@@ -7,9 +7,9 @@ static bool advance_search(Searcher *searcher, uint64_t node_limit) {
     return search_advance(searcher, node_limit);
 }
 
-static int evaluate_any(Network network, const Accumulator *parent, const Board *before,
-                        Accumulator *child, const Board *board) {
-    update_accumulator(network, parent, before, child, board);
+static int evaluate_any(Network network, AccumulatorCache *cache, const Accumulator *parent,
+                        const Board *before, Accumulator *child, const Board *board) {
+    update_accumulator(network, cache, parent, before, child, board);
     return network_score(network, child, board);
 }
 

@@ -9,7 +9,7 @@ Worker *worker_create(void) {
 Searcher *worker_init_searcher(Worker *worker, Network network, TranspositionTable tt,
                                int ply_limit) {
     searcher_init(&worker->searcher, network, tt, &worker->histories, &worker->root, worker->plies,
-                  ply_limit);
+                  &worker->cached_sides, ply_limit);
     return &worker->searcher;
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct {
     PlyData plies[MAX_PLY];
+    CachedSides cached_sides;
     Histories histories;
     Root root;
     Searcher searcher;

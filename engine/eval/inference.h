@@ -1,24 +1,36 @@
-// Running a network of either format.
+// From an accumulator to a score: the squares of the clipped neurons go straight to the output.
 #pragma once
 
 #include "engine/eval/accumulator.h"
-#include "engine/eval/layers.h"
-#include "engine/eval/plain.h"
 
-// Fills `child` for the board `after`. `parent` is the accumulator of `before`, which may be any
-// board, or null.
-INLINE void update_accumulator(Network network, const Accumulator *parent, const Board *before,
-                               Accumulator *child, const Board *after) {
-    if (!has_threats(network))
-        update_plain(network, parent, before, child, after);
-    else
-        update_with_threats(network, parent, before, child, after);
+enum { OUTPUT_WEIGHT_BITS = 6 };
+
+// A lane's share must fit 47 bits.
+INLINE int64_t lanes_sum_wide(int64_t share) {
+    const int low_range = 1 << 16;
+    return (int64_t)(int32_t)lanes_sum((uint32_t)(share >> 16)) * low_range +
+           lanes_sum((uint32_t)share % low_range);
 }
 
 // The network's score for the side to move.
-INLINE int network_score(Network network, const Accumulator *accumulator, const Board *board) {
-    if (!has_threats(network))
-        return (int)lanes_first(
-            (uint32_t)plain_score(network, accumulator, board->side, output_bucket(board)));
-    return layered_score(network, accumulator, board);
+OUT_OF_LINE int network_score(Network network, const Accumulator *accumulator,
+                              NEAR_POINTER(const Board) board) {
+    unsigned bucket = output_bucket(board);
+    const int16_t *own = accumulator->neurons[board->side],
+                  *other = accumulator->neurons[!board->side];
+    const int16_t *own_weights = output_weights(network, bucket);
+    const int16_t *other_weights = own_weights + network.width;
+    VectorSum own_sum = vector_sum_zero(), other_sum = vector_sum_zero();
+    ROLLED
+    for (int done = 0; lanes_agree(done < network.width); done += VECTOR_STRIDE) {
+        Offset at = (Offset)(done + lane_id() * VECTOR_NEURONS);
+        own_sum = vector_dot_squares(own_sum, vector_load(own + at),
+                                     vector_load_weights(own_weights + at));
+        other_sum = vector_dot_squares(other_sum, vector_load(other + at),
+                                       vector_load_weights(other_weights + at));
+    }
+    int64_t total = lanes_sum_wide(vector_sum_total(own_sum) + vector_sum_total(other_sum));
+    int output = (int)(total / ACTIVATION_MAX) + output_biases(network)[bucket];
+    const int common = 80; // reduces the fraction, to stay in 32 bits
+    return output * (SCORE_PER_OUTPUT / common) / ((ACTIVATION_MAX << OUTPUT_WEIGHT_BITS) / common);
 }

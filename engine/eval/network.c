@@ -7,13 +7,13 @@
 
 #include "engine/base/embed.h"
 #include "engine/base/memory.h"
-#include "engine/eval/plain.h"
 
 #define NETWORK_MAGIC "GLSDNNUE"
 
+enum { PLAIN_FORMAT = 1, KING_BUCKET_FORMAT = 2 };
+
 // Beyond these the processors' results would differ, or the arithmetic overflow.
-enum { MAX_BYTE_WEIGHT = 127, MAX_OUTPUT_WEIGHT = 1 << 13 };
-enum { MAX_ACCUMULATOR_BIAS = 1 << 10, MAX_BIAS = 1 << 24 };
+enum { MAX_OUTPUT_WEIGHT = 127, MAX_OUTPUT_BIAS = 1 << 24 };
 enum { MIN_WIN_TERM = 10, MAX_WIN_TERM = 2000 };
 
 typedef struct {
@@ -29,11 +29,8 @@ _Static_assert(sizeof(Header) == NETWORK_ALIGNMENT,
 EMBED_FILE(BUILT_IN_NETWORK, DEFAULT_NETWORK); // the Makefile names it
 
 size_t network_weight_bytes(Network network) {
-    size_t width = (size_t)network.width;
-    if (!has_threats(network))
-        return PLAIN_OUTPUT_BIAS_ROW * width * sizeof(int16_t) + OUTPUT_BUCKETS * sizeof(int32_t);
-    return THREAT_FORMAT_INPUTS * width + width * sizeof(int16_t) +
-           OUTPUT_BUCKETS * (sizeof(LayerStack) + FIRST_LAYER * width);
+    size_t rows = input_count(network) + 1 + 2 * OUTPUT_BUCKETS;
+    return rows * (size_t)network.width * sizeof(int16_t) + OUTPUT_BUCKETS * sizeof(int32_t);
 }
 
 static uint32_t checksum_of(Network network) {
@@ -57,26 +54,10 @@ static bool words_within(const int32_t *values, int count, int least, int most) 
     return true;
 }
 
-static bool stack_in_range(const LayerStack *stack) {
-    return shorts_within((const int16_t *)stack->second_weights, 2 * FIRST_LAYER * SECOND_LAYER,
-                         MAX_BYTE_WEIGHT) &&
-           words_within(stack->output_weights, SECOND_LAYER, -MAX_OUTPUT_WEIGHT,
-                        MAX_OUTPUT_WEIGHT) &&
-           words_within(stack->first_bias, FIRST_LAYER, -MAX_BIAS, MAX_BIAS) &&
-           words_within(stack->second_bias, SECOND_LAYER, -MAX_BIAS, MAX_BIAS) &&
-           words_within(&stack->output_bias, 1, -MAX_BIAS, MAX_BIAS);
-}
-
 static bool weights_in_range(Network network) {
-    if (!has_threats(network))
-        return shorts_within(plain_row(network, PLAIN_OUTPUT_ROWS),
-                             2 * OUTPUT_BUCKETS * network.width, MAX_BYTE_WEIGHT) &&
-               words_within((const int32_t *)plain_row(network, PLAIN_OUTPUT_BIAS_ROW),
-                            OUTPUT_BUCKETS, -MAX_BIAS, MAX_BIAS);
-    for (int bucket = 0; bucket < OUTPUT_BUCKETS; bucket++)
-        if (!stack_in_range(layer_stacks(network) + bucket))
-            return false;
-    return shorts_within(accumulator_bias(network), network.width, MAX_ACCUMULATOR_BIAS);
+    return shorts_within(output_weights(network, 0), 2 * OUTPUT_BUCKETS * network.width,
+                         MAX_OUTPUT_WEIGHT) &&
+           words_within(output_biases(network), OUTPUT_BUCKETS, -MAX_OUTPUT_BIAS, MAX_OUTPUT_BIAS);
 }
 
 static bool win_model_in_range(WinModel model) {
@@ -91,9 +72,9 @@ static bool check_header(const Header *header, size_t size, const char *name, Pr
         return fail(problem, "%s is not a Glissade network", name);
     if (size < sizeof *header)
         return fail(problem, "%s is truncated inside its header", name);
-    if (header->version != PLAIN_FORMAT && header->version != THREAT_FORMAT)
+    if (header->version != PLAIN_FORMAT && header->version != KING_BUCKET_FORMAT)
         return fail(problem, "%s has format version %u; this release reads versions %d and %d",
-                    name, header->version, PLAIN_FORMAT, THREAT_FORMAT);
+                    name, header->version, PLAIN_FORMAT, KING_BUCKET_FORMAT);
     if (header->width == 0 || header->width > NETWORK_MAX_WIDTH ||
         header->width % NETWORK_WIDTH_STEP || header->buckets != OUTPUT_BUCKETS)
         return fail(problem, "%s has an unsupported shape: %u neurons, %u outputs", name,
@@ -107,10 +88,10 @@ static bool adopt_bytes(NetworkFile *file, const char *name, const uint8_t *byte
     const Header *header = (const Header *)bytes;
     if (!check_header(header, size, name, problem))
         return false;
-    NetworkFile loaded = {
-        .network = {(const int16_t *)(header + 1), (int)header->width, (int)header->version},
-        .owned = owned_bytes ? (void *)bytes : NULL,
-        .owned_bytes = owned_bytes};
+    NetworkFile loaded = {.network = {(const int16_t *)(header + 1), (int)header->width,
+                                      header->version == PLAIN_FORMAT ? 1 : KING_BUCKETS},
+                          .owned = owned_bytes ? (void *)bytes : NULL,
+                          .owned_bytes = owned_bytes};
     size_t expected = sizeof *header + network_weight_bytes(loaded.network);
     if (size != expected)
         return fail(problem, "%s is %s: it should have %zu bytes", name,
@@ -133,8 +114,8 @@ bool network_load(NetworkFile *file, const char *path, Problem *problem) {
                            problem);
     // Room for a little more than the largest network, to tell a file that is too long. Only the
     // pages that are read into take memory.
-    size_t room = network_weight_bytes((Network){NULL, NETWORK_MAX_WIDTH, THREAT_FORMAT}) +
-                  2 * sizeof(Header);
+    size_t room =
+        network_weight_bytes((Network){NULL, NETWORK_MAX_WIDTH, KING_BUCKETS}) + 2 * sizeof(Header);
     uint8_t *bytes = map_zeroed(room);
     FILE *stream = bytes ? fopen(path, "rb") : NULL;
     size_t size = stream ? fread(bytes, 1, room, stream) : 0;

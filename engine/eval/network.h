@@ -12,27 +12,8 @@ enum {
     SCORE_PER_OUTPUT = 400,
 };
 
-// Format 1 has only pieces as inputs, and no layer between the accumulator and the output.
-enum { PLAIN_FORMAT = 1, THREAT_FORMAT = 2 };
-
-// Each input has a row of `width` weights.
-enum {
-    KING_BUCKETS = 4,
-    ATTACKERS = 12, // a type and a side
-    FIRST_THREAT_INPUT = KING_BUCKETS * PIECE_SQUARES,
-    THREAT_FORMAT_INPUTS = FIRST_THREAT_INPUT + ATTACKERS * PIECE_SQUARES,
-};
-
-enum { FIRST_LAYER = 16, SECOND_LAYER = 32 };
-
-// The part of an output bucket's layers that does not depend on the width.
-typedef struct __attribute__((aligned(NETWORK_ALIGNMENT))) {
-    int16_t second_weights[FIRST_LAYER][SECOND_LAYER][2]; // of a neuron, and of its square
-    int32_t second_bias[SECOND_LAYER];
-    int32_t output_weights[SECOND_LAYER];
-    int32_t first_bias[FIRST_LAYER];
-    int32_t output_bias;
-} LayerStack;
+// Format 1 has one king bucket, and format 2 has all.
+enum { KING_BUCKETS = 4, VIEWS_A_BUCKET = 4, VIEWS = KING_BUCKETS * VIEWS_A_BUCKET };
 
 // The chance to win is sigmoid((score - midpoint) / spread). Both terms are given for 2 pieces and
 // for 32, and run straight between.
@@ -43,7 +24,7 @@ typedef struct {
 // A view of a network's weights, wherever they are. They lie as in the file.
 typedef struct {
     const int16_t *weights;
-    int width, format;
+    int width, king_buckets;
 } Network;
 
 typedef struct {
@@ -54,35 +35,45 @@ typedef struct {
     size_t owned_bytes;
 } NetworkFile;
 
-// No piece attacks more than eight others, and a king has eight neighbours.
-enum { MAX_ACTIVE_INPUTS = MAX_PIECES + 8 * MAX_PIECES + 8 * ATTACKERS };
-
-// The sums of a board's active inputs, and what is needed to go on to another board.
+// The sums of a board's active inputs, as White and as Black sees them.
 typedef struct __attribute__((aligned(NETWORK_ALIGNMENT))) {
-    Bitboard targets[ATTACKERS];
-    uint32_t views;
-    // White's perspective, then Black's, `width` each
-    __attribute__((aligned(NETWORK_ALIGNMENT))) int16_t neurons[2 * NETWORK_MAX_WIDTH];
-    uint32_t changed_rows[2 * MAX_ACTIVE_INPUTS]; // where the lanes pool them
+    int16_t neurons[2][NETWORK_MAX_WIDTH];
 } Accumulator;
 
-INLINE bool has_threats(Network network) {
-    return network.format == THREAT_FORMAT;
-}
+typedef struct __attribute__((aligned(NETWORK_ALIGNMENT))) {
+    int16_t neurons[NETWORK_MAX_WIDTH];
+    Board board;
+} CachedSide;
+
+typedef struct {
+    CachedSide views[VIEWS];
+} CachedSides;
+
+// One side's half of an accumulator, for the last board that had each view of features.h.
+typedef struct {
+    CachedSides *memory;
+    uint32_t filled; // a bit a view; uniform state
+} AccumulatorCache;
+
 INLINE unsigned output_bucket(const Board *board) {
     return (unsigned)(piece_count(board) - 1) / (MAX_PIECES / OUTPUT_BUCKETS);
 }
 
-// In format 2 a row's weights are bytes. Word i holds those of neuron i and of neuron i + width
-// / 2.
-INLINE const int16_t *input_row(Network network, unsigned input) {
-    return network.weights + input * ((unsigned)network.width / 2);
+// The weights are rows of `width`: one for each input, the bias, and two for each output bucket.
+INLINE const int16_t *network_row(Network network, unsigned row) {
+    return element_at(network.weights, (int)(row * (unsigned)network.width));
+}
+INLINE unsigned input_count(Network network) {
+    return (unsigned)network.king_buckets * PIECE_SQUARES;
 }
 INLINE const int16_t *accumulator_bias(Network network) {
-    return input_row(network, THREAT_FORMAT_INPUTS);
+    return network_row(network, input_count(network));
 }
-INLINE const LayerStack *layer_stacks(Network network) {
-    return (const LayerStack *)outside(accumulator_bias(network) + network.width);
+INLINE const int16_t *output_weights(Network network, unsigned bucket) {
+    return network_row(network, input_count(network) + 1 + 2 * bucket);
+}
+INLINE const int32_t *output_biases(Network network) {
+    return (const int32_t *)output_weights(network, OUTPUT_BUCKETS);
 }
 
 size_t network_weight_bytes(Network network);

@@ -154,6 +154,7 @@ struct Searcher {
     TranspositionTable tt;
     Histories *histories;
     PlyData *plies;
+    AccumulatorCache accumulator_cache;
     Root *root;
     uint64_t *refutations; // see refutations.h
     uint32_t *busy; // how many of the team are inside a (position, move, depth); null when alone
@@ -274,17 +275,20 @@ INLINE void searcher_start(Searcher *searcher) {
     searcher->step = STEP_BEGIN_ATTEMPT;
     searcher->ply = 0;
     searcher->frames[0].has_accumulator = false;
+    searcher->accumulator_cache.filled = 0; // the network may be another
 }
 
 // Connects a searcher to its memory, and starts it as one that works alone. It needs ply_limit + 1
 // of `plies`.
 INLINE void searcher_init(Searcher *searcher, Network network, TranspositionTable tt,
-                          Histories *histories, Root *root, PlyData *plies, int ply_limit) {
+                          Histories *histories, Root *root, PlyData *plies,
+                          CachedSides *cached_sides, int ply_limit) {
     searcher->network = network;
     searcher->tt = tt;
     searcher->histories = histories;
     searcher->root = root;
     searcher->plies = plies;
+    searcher->accumulator_cache.memory = cached_sides;
     searcher->ply_limit = ply_limit;
     searcher->busy = NULL;
     searcher->id = searcher->tablebase.max_pieces = 0;

@@ -15,7 +15,7 @@ INLINE void update_accumulators(Searcher *searcher) {
     ROLLED
     for (int ply = max_int(source + 1, searcher->ply - 1); ply <= searcher->ply; source = ply++) {
         PlyData *plies = plies_of(searcher);
-        update_accumulator(searcher->network,
+        update_accumulator(searcher->network, &searcher->accumulator_cache,
                            source >= 0 ? &element_at(plies, source)->accumulator : NULL,
                            &searcher->frames[max_int(source, 0)].board,
                            &element_at(plies, ply)->accumulator, &searcher->frames[ply].board);
@@ -29,14 +29,14 @@ INLINE bool updates_every_node(const Searcher *searcher) {
     return !ON_HOST && !in_team(searcher);
 }
 
-// With 256-bit vectors, an update of format 1 takes less time than the TT's entry does to come from
+// With 256-bit vectors, an update takes about as long as the TT's entry does to come from
 // memory. So such a CPU makes it while it waits, though the entry may make that needless.
 INLINE void work_while_tt_loads(Searcher *searcher, const Frame *frame) {
     const size_t wide_vector_bytes = 32;
     if (!ON_HOST)
         return;
     prefetch_corrections(searcher, frame);
-    if (sizeof(Vector) >= wide_vector_bytes && !has_threats(searcher->network))
+    if (sizeof(Vector) >= wide_vector_bytes)
         update_accumulators(searcher);
 }
 

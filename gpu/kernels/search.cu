@@ -19,7 +19,7 @@ KERNEL begin_kernel(TeamMemory memory) {
     Team *team = memory.team;
     searcher_init(searcher, memory.network, memory.tt,
                   &memory.histories[id / memory.shape.warps_per_history], &team->root,
-                  memory.plies + (size_t)id * MAX_PLY, TEAM_PLY_LIMIT);
+                  memory.plies + (size_t)id * MAX_PLY, &memory.cached_sides[id], TEAM_PLY_LIMIT);
     searcher_join_team(searcher, id, memory.shape.rules, team->busy, team->refutations);
     searcher_export_to(searcher, memory.mailbox->to_host, &team->entries_out,
                        (int)shared_load32(&memory.mailbox->wanted_depth));

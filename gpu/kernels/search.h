@@ -11,6 +11,7 @@ typedef struct {
     Mailbox *mailbox;
     Searcher *searchers;
     PlyData *plies;
+    CachedSides *cached_sides;
     Histories *histories;
     Network network;
     TranspositionTable tt;

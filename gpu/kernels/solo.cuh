@@ -23,7 +23,7 @@ INLINE Searcher *resume_solo(const SoloMemory *memory, Network network) {
         searcher_init(searcher, network, solo_tt(memory, 0), solo_histories(memory, 0),
                       &memory->roots[warp_number()],
                       memory->plies + (size_t)warp_number() * (size_t)(memory->ply_limit + 1),
-                      memory->ply_limit);
+                      &memory->cached_sides[warp_number()], memory->ply_limit);
     return searcher;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     Searcher *searchers;
     Root *roots;
     PlyData *plies;
+    CachedSides *cached_sides;
     Histories *histories;
     WordPair *tts;
     uint64_t tt_buckets;

@@ -17,7 +17,7 @@ INLINE void init_member(Searcher *searcher, const Teams *teams, int member) {
     Team *team = &teams->teams[member / teams->size];
     searcher_init(searcher, teams->network, teams->tt, &teams->histories[member / teams->size],
                   &team->root, teams->plies + (size_t)member * (size_t)(teams->ply_limit + 1),
-                  teams->ply_limit);
+                  &teams->cached_sides[member], teams->ply_limit);
     searcher_join_team(searcher, member % teams->size, teams->size >= LARGE_TEAM ? large : small,
                        team->busy, team->refutations);
 }

@@ -9,6 +9,7 @@ typedef struct {
     Team *teams;
     Searcher *searchers;
     PlyData *plies;
+    CachedSides *cached_sides;
     Histories *histories; // a set for each team
     uint32_t *working;    // counts the warps that had not finished when a launch ended
     Network network;

@@ -7,4 +7,4 @@ Network built_in_network_weights(void);
 
 // Weights that drive neurons below, through and above the activation's range. Free them with
 // network_release().
-NetworkFile random_network(int format, int width, uint64_t seed);
+NetworkFile random_network(int king_buckets, int width, uint64_t seed);

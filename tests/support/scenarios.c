@@ -40,10 +40,12 @@ static void apply_rules(void *context) {
 static void evaluate_games(void *context) {
     Fixture *fixture = context;
     PlyData *plies = fixture->shared.plies[0];
+    AccumulatorCache cache = {fixture->shared.cached_sides};
     for (int i = 0; i < fixture->input.game_count; i++) {
         const Board *board = &fixture->input.games[i].board;
         Accumulator *child = &plies[i % 2].accumulator;
-        update_accumulator(fixture->input.network, i > 0 ? &plies[(i - 1) % 2].accumulator : NULL,
+        update_accumulator(fixture->input.network, &cache,
+                           i > 0 ? &plies[(i - 1) % 2].accumulator : NULL,
                            &fixture->input.games[max_int(i - 1, 0)].board, child, board);
         digest(fixture, (uint64_t)network_score(fixture->input.network, child, board));
     }
@@ -58,7 +60,7 @@ static Searcher *init_searcher(Fixture *fixture, int id) {
     Searcher *searcher = &my_state(fixture)->searchers[id];
     Shared *shared = &fixture->shared;
     searcher_init(searcher, fixture->input.network, fixture_tt(fixture, 0), shared->histories,
-                  &shared->team.root, shared->plies[id], MAX_PLY - 1);
+                  &shared->team.root, shared->plies[id], &shared->cached_sides[id], MAX_PLY - 1);
     return searcher;
 }
 

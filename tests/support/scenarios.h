@@ -30,6 +30,7 @@ typedef struct {
 // All lanes work on the one copy.
 typedef struct {
     PlyData plies[FIXTURE_SEARCHERS][MAX_PLY];
+    CachedSides cached_sides[FIXTURE_SEARCHERS];
     Histories histories[2];
     WordPair tts[2][FIXTURE_BUCKETS * BUCKET_ENTRIES];
     Team team;

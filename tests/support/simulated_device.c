@@ -17,6 +17,7 @@ typedef struct {
     Mailbox mailbox;
     Team team;
     PlyData plies[SEARCHERS][MAX_PLY];
+    CachedSides cached_sides[SEARCHERS];
     Histories histories;
     Searcher searchers[SEARCHERS];
     TranspositionTable tt;
@@ -120,7 +121,7 @@ static void start_searcher(Device *device, int id) {
     Searcher *searcher = &device->searchers[id];
     Team *team = &device->team;
     searcher_init(searcher, device->network, device->tt, &device->histories, &team->root,
-                  device->plies[id], MAX_PLY - 1);
+                  device->plies[id], &device->cached_sides[id], MAX_PLY - 1);
     searcher_join_team(searcher, id, device->shape.rules, team->busy, team->refutations);
     searcher_export_to(searcher, device->mailbox.to_host, &team->entries_out,
                        (int)device->mailbox.wanted_depth);

@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "engine/eval/plain.h"
 #include "tests/support/check.h"
 #include "tests/support/networks.h"
 
-enum { WIDTH = NETWORK_WIDTH_STEP, MOST_WEIGHTS = (THREAT_FORMAT_INPUTS / 2 + 200) * WIDTH };
+enum { WIDTH = NETWORK_WIDTH_STEP, MOST_WEIGHTS = (KING_BUCKETS * PIECE_SQUARES + 20) * WIDTH };
 
 typedef struct {
     char magic[8];
@@ -18,10 +17,10 @@ typedef struct {
 } Image;
 
 static Image image;
-static int format = THREAT_FORMAT;
+static int king_buckets = KING_BUCKETS;
 
 static Network image_network(void) {
-    return (Network){image.weights, WIDTH, format};
+    return (Network){image.weights, WIDTH, king_buckets};
 }
 
 static size_t whole_file(void) {
@@ -35,9 +34,9 @@ static void seal_image(void) {
 }
 
 static void make_sound_image(void) {
-    NetworkFile source = random_network(format, WIDTH, 1);
+    NetworkFile source = random_network(king_buckets, WIDTH, 1);
     memcpy(image.magic, "GLSDNNUE", sizeof image.magic);
-    image.version = (uint32_t)format;
+    image.version = king_buckets == 1 ? 1 : 2;
     image.width = WIDTH;
     image.buckets = OUTPUT_BUCKETS;
     image.win_model = (WinModel){300, 150, 40, 90};
@@ -61,7 +60,7 @@ static bool load_image(NetworkFile *file, size_t bytes, Problem *problem) {
 
 // Leaves the image sound again.
 static void assert_refused(size_t bytes, const char *cause) {
-    NetworkFile file = random_network(PLAIN_FORMAT, WIDTH, 2), before = file;
+    NetworkFile file = random_network(1, WIDTH, 2), before = file;
     Problem problem;
     assert_false(load_image(&file, bytes, &problem));
     assert_contains(problem.text, cause);
@@ -71,7 +70,7 @@ static void assert_refused(size_t bytes, const char *cause) {
 }
 
 TEST(a_sound_file_replaces_the_network_and_an_empty_path_restores_it) {
-    NetworkFile file = random_network(PLAIN_FORMAT, NETWORK_MAX_WIDTH, 2);
+    NetworkFile file = random_network(1, NETWORK_MAX_WIDTH, 2);
     Problem problem;
     make_sound_image();
     assert_true(load_image(&file, whole_file(), &problem));
@@ -87,17 +86,17 @@ TEST(a_sound_file_replaces_the_network_and_an_empty_path_restores_it) {
 TEST(format_1_loads_whole) {
     NetworkFile file = {0};
     Problem problem;
-    format = PLAIN_FORMAT;
+    king_buckets = 1;
     make_sound_image();
     assert_true(load_image(&file, whole_file(), &problem));
     assert_int_equal(file.checksum, image.checksum);
     assert_memory_equal(file.network.weights, image.weights, network_weight_bytes(file.network));
     network_release(&file);
 
-    image.weights[PLAIN_OUTPUT_ROWS * WIDTH] = 128;
+    image.weights[(PIECE_SQUARES + 1) * WIDTH] = 128;
     seal_image();
     assert_refused(whole_file(), "damaged");
-    format = THREAT_FORMAT;
+    king_buckets = KING_BUCKETS;
 }
 
 TEST(files_of_the_wrong_length_are_refused) {
@@ -125,10 +124,10 @@ TEST(damaged_files_are_refused) {
     make_sound_image();
     image.weights[MOST_WEIGHTS / 2] ^= 1;
     assert_refused(whole_file(), "damaged");
-    *(int16_t *)accumulator_bias(image_network()) = INT16_MAX;
+    ((int32_t *)output_biases(image_network()))[OUTPUT_BUCKETS - 1] = INT32_MAX;
     seal_image();
     assert_refused(whole_file(), "damaged");
-    ((LayerStack *)layer_stacks(image_network()))[3].second_weights[1][2][0] = 128;
+    ((int16_t *)output_weights(image_network(), OUTPUT_BUCKETS))[-1] = 128;
     seal_image();
     assert_refused(whole_file(), "damaged");
     image.win_model.spread_few = 0;

@@ -15,6 +15,7 @@ static struct {
     Histories histories;
     WordPair entries[BUCKETS * BUCKET_ENTRIES];
     PlyData plies[SEARCHERS][MAX_PLY];
+    CachedSides cached_sides[SEARCHERS];
     Searcher searchers[SEARCHERS];
 } card;
 
@@ -25,7 +26,7 @@ static void start_team(const Game *game, int depth) {
     for (int id = 0; id < SEARCHERS; id++) {
         Searcher *searcher = &card.searchers[id];
         searcher_init(searcher, built_in_network_weights(), TT, &card.histories, &card.team.root,
-                      card.plies[id], MAX_PLY - 1);
+                      card.plies[id], &card.cached_sides[id], MAX_PLY - 1);
         searcher_join_team(searcher, id, (TeamRules)LARGE_TEAM_RULES, card.team.busy,
                            card.team.refutations);
     }

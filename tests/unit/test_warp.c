@@ -44,27 +44,36 @@ static void set_fixture(const ScenarioInput *input) {
         fixture.input.network = built_in_network_weights();
 }
 
-// One lane and many list the moves and the changed inputs in different orders, on which nothing may
-// depend.
-static void erase_lists(void) {
-    for (int id = 0; id < FIXTURE_SEARCHERS; id++)
+static void erase_spare_neurons(int16_t *neurons) {
+    int width = fixture.input.network.width;
+    memset(neurons + width, 0, (size_t)(NETWORK_MAX_WIDTH - width) * sizeof *neurons);
+}
+
+// One lane and many list the moves in different orders, and a warp writes past a narrow network's
+// neurons. Nothing may depend on either.
+static void erase_differences(void) {
+    for (int id = 0; id < FIXTURE_SEARCHERS; id++) {
         for (int ply = 0; ply < MAX_PLY; ply++) {
             PlyData *data = &fixture.shared.plies[id][ply];
             memset(data->moves, 0, sizeof data->moves);
-            memset(data->accumulator.changed_rows, 0, sizeof data->accumulator.changed_rows);
+            erase_spare_neurons(data->accumulator.neurons[WHITE]);
+            erase_spare_neurons(data->accumulator.neurons[BLACK]);
         }
+        for (int view = 0; view < VIEWS; view++)
+            erase_spare_neurons(fixture.shared.cached_sides[id].views[view].neurons);
+    }
 }
 
 static void assert_warp_equals_one_lane(int scenario, const ScenarioInput *input) {
     set_fixture(input);
     SCENARIOS_ON_ONE_LANE[scenario](&fixture);
-    erase_lists();
+    erase_differences();
     memcpy(&expected, &fixture, sizeof fixture);
     for (LaneOrder order = 0; order < LANE_ORDERS; order++) {
         set_fixture(input);
         assert_that(warp_run(order, SCENARIOS_ON_A_WARP[scenario], &fixture),
                     "%s lanes took different paths", ORDER_NAMES[order]);
-        erase_lists();
+        erase_differences();
         compare_fixtures(order);
     }
 }
@@ -109,8 +118,8 @@ TEST(evaluations_agree_at_every_width) {
     ScenarioInput input = random_games(2);
     input.game_count = EVALUATED_GAMES;
     for (int width = NETWORK_WIDTH_STEP; width <= NETWORK_MAX_WIDTH; width += NETWORK_WIDTH_STEP) {
-        for (int format = PLAIN_FORMAT; format <= THREAT_FORMAT; format++) {
-            NetworkFile file = random_network(format, width, 3);
+        for (int buckets = 1; buckets <= KING_BUCKETS; buckets *= KING_BUCKETS) {
+            NetworkFile file = random_network(buckets, width, 3);
             input.network = file.network;
             assert_warp_equals_one_lane(SCENARIO_EVALUATION, &input);
             network_release(&file);

@@ -29,6 +29,7 @@ static const int STEP_COSTS[] = {[STEP_BEGIN_ATTEMPT] = 600,
 
 typedef struct {
     PlyData plies[MAX_PLY];
+    CachedSides cached_sides;
     Searcher searcher;
     uint64_t clock;
     uint64_t kept;                   // its nodes that it has not abandoned
@@ -170,7 +171,7 @@ static Searcher *start_member(const Model *model, Member *member, TranspositionT
                               Histories *histories, Root *root) {
     Searcher *searcher = memset(&member->searcher, 0, SEARCHER_BYTES(0));
     searcher_init(searcher, model->network.network, tt, histories, root, member->plies,
-                  MAX_PLY - 1);
+                  &member->cached_sides, MAX_PLY - 1);
     member->clock = member->kept = 0;
     return searcher;
 }

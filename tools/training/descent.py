@@ -12,7 +12,8 @@ from torch import Tensor
 from training.model import Model
 from training.settings import Recipe
 
-WEIGHT_DECAY = 0.05
+SHARED_WEIGHT_DECAY = 0.15
+BUCKET_WEIGHT_DECAY = 0.01
 WARM_UP_SHARE = 0.03
 FINAL_RATE_SHARE = 0.005
 # Keeps the gradients of rare inputs clear of the small number that Adam adds to their size.
@@ -64,9 +65,11 @@ def _make_step(
     recipe: Recipe,
 ) -> Callable[[], None]:
     optimiser = torch.optim.AdamW(
-        model.parameters,
+        [
+            {"params": model.shared_parameters, "weight_decay": SHARED_WEIGHT_DECAY},
+            {"params": model.bucket_parameters, "weight_decay": BUCKET_WEIGHT_DECAY},
+        ],
         lr=learning_rate,
-        weight_decay=WEIGHT_DECAY,
         fused=True,
         capturable=records.is_cuda and recipe.cuda_graph,
     )

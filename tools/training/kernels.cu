@@ -1,22 +1,25 @@
-// The trainer's first layer on a GPU. A position has some 50 of 12,288 inputs, so their rows are
+// The trainer's network on a GPU. A position has at most 32 of 3,072 inputs, so their rows are
 // summed instead of multiplied, with the engine's own inputs and integers. kernels.py calls these.
 #define SINGLE_LANE
 #include <cuda_bf16.h>
 
-#include "engine/eval/accumulator.h"
+#include "engine/eval/inference.h"
 #include "engine/selfplay/record.h"
 
-enum { WARP = 32, BLOCK = 256, QUARTERS = 4 };
-enum { LIST_ROOM = MAX_ACTIVE_INPUTS + 1 }; // the bias is an input that is always active
+enum { WARP = 32, BLOCK = 256 };
+enum { LIST_ROOM = MAX_PIECES + 2 }; // a list ends with the bias, and then the output weights
 enum { USES_PER_WARP = 128, USES_AT_ONCE = 8 };
 
-constexpr float PRODUCT_UNIT = 1.0f / 128;
-// The slope of a product by one of its neurons, both as real numbers, for each step of the other.
-constexpr float PRODUCT_SLOPE = ACTIVATION_MAX * PRODUCT_UNIT / (1 << PRODUCT_SHIFT);
+constexpr float NEURON_UNIT = 1.0f / ACTIVATION_MAX, WEIGHT_UNIT = 1.0f / (1 << OUTPUT_WEIGHT_BITS);
 
-// One active input of one side of a position.
+// A row that one side of a position has used, and where the gradient for it is.
 struct __align__(8) Use {
-    uint32_t row, accumulator;
+    uint32_t row, slopes;
+};
+
+// A row for the mover, and one for the other side.
+struct __align__(4) Rows {
+    uint16_t of_side[2];
 };
 
 static __device__ int thread_number() {
@@ -26,90 +29,102 @@ static int blocks_for(int64_t threads) {
     return (int)((threads + BLOCK - 1) / BLOCK);
 }
 
-// A thread a position. The mover's rows are the low halves.
-static __global__ void list_kernel(const TrainingRecord *records, int count, uint32_t *lists,
-                                   int *lengths) {
-    LOAD_LOOKUP_TABLE(SQUARE_MASKS);
+// A thread a position.
+static __global__ void list_kernel(const TrainingRecord *records, int count, Network network,
+                                   Rows *lists, int *lengths, int64_t *buckets) {
     int position = thread_number(), length = 0;
     if (position >= count)
         return;
     Board board = recorded_board(&records[position]);
-    uint32_t views = view_of(&board, board.side) | view_of(&board, !board.side) << VIEW_BITS;
-    InputSets sets = find_input_sets(&board);
-    uint32_t *list = lists + (size_t)position * LIST_ROOM;
-    UNROLLED
-    for (int set = 0; set < INPUT_SETS; set++)
-        for (Bitboard squares = sets.squares[set]; squares;)
-            list[length++] = input_rows(&board, set, pop_square(&squares), views);
-    list[length++] = (uint32_t)THREAT_FORMAT_INPUTS * BOTH_SIDES;
+    int own = view_of(network, &board, board.side), other = view_of(network, &board, !board.side);
+    Rows *list = lists + (size_t)position * LIST_ROOM;
+    for (Bitboard squares = occupied_squares(&board); squares;) {
+        int square = pop_square(&squares);
+        unsigned piece = piece_square(side_at(&board, square), type_at(&board, square), square);
+        list[length++] = {(uint16_t)input_of(own, piece), (uint16_t)input_of(other, piece)};
+    }
+    unsigned bias = input_count(network), outputs = bias + 1 + 2 * output_bucket(&board);
+    list[length++] = {(uint16_t)bias, (uint16_t)bias};
+    list[length++] = {(uint16_t)outputs, (uint16_t)(outputs + 1)};
     lengths[position] = length;
+    buckets[position] = output_bucket(&board);
 }
 
-// A thread has a vector in each quarter of one side's accumulator, and so makes its own products.
-static __global__ void forward_kernel(const uint32_t *lists, const int *lengths, int count,
-                                      const int16_t *weights, int width, int16_t *accumulators,
-                                      float *products) {
-    int quarter = width / QUARTERS, threads_a_side = quarter / VECTOR_NEURONS;
-    int accumulator = thread_number() / threads_a_side, position = accumulator / 2;
-    int first = thread_number() % threads_a_side * VECTOR_NEURONS;
-    if (position >= count)
+// A thread's share of the two kernels below: one vector of one side's accumulator.
+struct Share {
+    int position, side, first_neuron;
+    size_t at; // among all accumulators
+};
+
+static __device__ Share share_of_thread(int width) {
+    size_t at = (size_t)thread_number() * VECTOR_NEURONS;
+    int threads_a_side = width / VECTOR_NEURONS, accumulator = thread_number() / threads_a_side;
+    return {accumulator / 2, accumulator % 2, thread_number() % threads_a_side * VECTOR_NEURONS,
+            at};
+}
+
+static __device__ Vector load_listed(const Rows *lists, int index, const int16_t *rows, int width,
+                                     Share share) {
+    int row = lists[(size_t)share.position * LIST_ROOM + index].of_side[share.side];
+    return vector_load_weights(rows + row * width + share.first_neuron);
+}
+
+static __global__ void forward_kernel(const Rows *lists, const int *lengths, int count,
+                                      const int16_t *rows, int width, int16_t *accumulators,
+                                      float *outputs) {
+    Share share = share_of_thread(width);
+    if (share.position >= count)
         return;
-    const uint32_t *list = lists + (size_t)position * LIST_ROOM;
-    Vector sums[QUARTERS] = {};
-#pragma unroll 2
-    for (int i = 0, length = lengths[position]; i < length; i++) {
-        const int16_t *row = weights + half_of(list[i], accumulator % 2) * width + first;
-        UNROLLED
-        for (int part = 0; part < QUARTERS; part++)
-            sums[part] = vector_add(sums[part], vector_load_weights(row + part * quarter));
-    }
-    UNROLLED
-    for (int part = 0; part < QUARTERS; part++)
-        vector_store(accumulators + (size_t)accumulator * width + part * quarter + first,
-                     sums[part]);
-    Vector bytes = vector_products(sums[0], sums[1], sums[2], sums[3]);
-    const uint32_t words[] = {bytes.x, bytes.y, bytes.z, bytes.w};
-    float4 *out = (float4 *)(products + (size_t)accumulator * width / 2 + 2 * first);
-    UNROLLED
-    for (int i = 0; i < 4; i++)
-        out[i] =
-            make_float4((words[i] & 0xFF) * PRODUCT_UNIT, (words[i] >> 8 & 0xFF) * PRODUCT_UNIT,
-                        (words[i] >> 16 & 0xFF) * PRODUCT_UNIT, (words[i] >> 24) * PRODUCT_UNIT);
+    int last = lengths[share.position] - 1;
+    Vector sums = {};
+#pragma unroll 4
+    for (int i = 0; i < last; i++)
+        sums = vector_add(sums, load_listed(lists, i, rows, width, share));
+    vector_store(accumulators + share.at, sums);
+    int output = vector_dot_squares(0, sums, load_listed(lists, last, rows, width, share));
+    for (int span = 1; span < WARP; span *= 2)
+        output += __shfl_xor_sync(~0U, output, span);
+    if (threadIdx.x % WARP == 0)
+        atomicAdd(&outputs[share.position], output * (NEURON_UNIT * NEURON_UNIT * WEIGHT_UNIT));
 }
 
-static __device__ float slope_by(int neuron, int partner) {
-    bool is_clipped = neuron <= 0 || neuron >= ACTIVATION_MAX;
-    return is_clipped ? 0 : clamp_int(partner, 0, ACTIVATION_MAX) * PRODUCT_SLOPE;
-}
-
-// From the products' gradient to the neurons'. A thread has two neighbours in each quarter.
-static __global__ void slope_kernel(const float4 *product_gradient, const short2 *accumulators,
-                                    int count, int width, __nv_bfloat162 *gradient) {
-    int quarter = width / QUARTERS / 2, accumulator = thread_number() / quarter;
-    if (accumulator >= 2 * count)
+// From the outputs' gradient to that of all neurons, and after it that of their output weights.
+static __global__ void slope_kernel(const Rows *lists, const int *lengths, int count,
+                                    const int16_t *rows, int width, const int16_t *accumulators,
+                                    const float *output_gradient, int16_t *slopes) {
+    Share share = share_of_thread(width);
+    if (share.position >= count)
         return;
-    size_t at = (size_t)accumulator * QUARTERS * quarter + thread_number() % quarter;
-    float4 given = product_gradient[thread_number()];
+    union Parts {
+        Vector whole;
+        int16_t integers[VECTOR_NEURONS];
+        __nv_bfloat16_raw reals[VECTOR_NEURONS];
+    } sums = {vector_load(accumulators + share.at)}, by_neuron, by_weight;
+    Parts weights = {load_listed(lists, lengths[share.position] - 1, rows, width, share)};
+    float given = output_gradient[share.position];
     UNROLLED
-    for (int part = 0; part < QUARTERS; part++) {
-        short2 own = accumulators[at + part * quarter];
-        short2 partner = accumulators[at + (part ^ 1) * quarter];
-        gradient[at + part * quarter] =
-            __floats2bfloat162_rn((part < 2 ? given.x : given.y) * slope_by(own.x, partner.x),
-                                  (part < 2 ? given.z : given.w) * slope_by(own.y, partner.y));
+    for (int i = 0; i < VECTOR_NEURONS; i++) {
+        float neuron = clamp_int(sums.integers[i], 0, ACTIVATION_MAX) * NEURON_UNIT;
+        float slope = sums.integers[i] < ACTIVATION_MAX ? 2 * neuron : 0;
+        by_neuron.reals[i] = __float2bfloat16(given * slope * weights.integers[i] * WEIGHT_UNIT);
+        by_weight.reals[i] = __float2bfloat16(given * neuron * neuron);
     }
+    vector_store(slopes + share.at, by_neuron.whole);
+    vector_store(slopes + 2 * (size_t)count * width + share.at, by_weight.whole);
 }
 
 // A counting sort of all uses by their row, a warp a position. With no `uses` it only counts.
-static __global__ void sort_kernel(const uint32_t *lists, const int *lengths, int count,
-                                   int *places, Use *uses) {
+static __global__ void sort_kernel(const Rows *lists, const int *lengths, int count, int *places,
+                                   Use *uses) {
     int position = thread_number() / WARP;
     if (position >= count)
         return;
     for (int i = thread_number() % WARP; i < 2 * lengths[position]; i += WARP) {
-        uint32_t row = half_of(lists[(size_t)position * LIST_ROOM + i / 2], i % 2);
+        uint32_t row = lists[(size_t)position * LIST_ROOM + i / 2].of_side[i % 2];
+        int first_slopes = i / 2 == lengths[position] - 1 ? 2 * count : 0;
         if (uses)
-            uses[atomicAdd(&places[row], 1)] = {row, (uint32_t)(2 * position + i % 2)};
+            uses[atomicAdd(&places[row], 1)] = {row,
+                                                (uint32_t)(first_slopes + 2 * position + i % 2)};
         else
             atomicAdd(&places[row], 1);
     }
@@ -139,8 +154,8 @@ static __device__ void add_bfloats(float sums[VECTOR_NEURONS], Vector values) {
 
 // Adding each use to its row in memory would take 50,000 atomic additions a position. Sorted, a
 // run of one row's uses is summed in registers first. blockIdx.y says which neurons.
-static __global__ void backward_kernel(const Use *uses, const int *use_count,
-                                       const int16_t *neuron_gradient, int width, float *gradient) {
+static __global__ void backward_kernel(const Use *uses, const int *use_count, const int16_t *slopes,
+                                       int width, float *gradient) {
     int neuron = (int)(blockIdx.y * WARP + threadIdx.x % WARP) * VECTOR_NEURONS, total = *use_count;
     for (int first = thread_number() / WARP * USES_PER_WARP; first < total;
          first += (int)(gridDim.x * blockDim.x) / WARP * USES_PER_WARP) {
@@ -153,15 +168,14 @@ static __global__ void backward_kernel(const Use *uses, const int *use_count,
             UNROLLED
             for (int i = 0; i < USES_AT_ONCE; i++) {
                 group[i] = uses[min(at + i, end - 1)];
-                values[i] = vector_load_weights(neuron_gradient +
-                                                (size_t)group[i].accumulator * width + neuron);
+                values[i] = vector_load_weights(slopes + (size_t)group[i].slopes * width + neuron);
             }
             UNROLLED
             for (int i = 0; i < USES_AT_ONCE; i++) {
                 if (group[i].row != row)
                     add_to_row(gradient + row * width + neuron, sums);
                 row = group[i].row;
-                add_bfloats(sums, at + i < end ? values[i] : vector_zero());
+                add_bfloats(sums, at + i < end ? values[i] : Vector{});
             }
         }
         add_to_row(gradient + row * width + neuron, sums);
@@ -175,40 +189,40 @@ int list_room(void) {
     return LIST_ROOM;
 }
 
-int list_inputs(cudaStream_t stream, const TrainingRecord *records, int64_t count, uint32_t *lists,
-                int *lengths) {
+int list_rows(cudaStream_t stream, const TrainingRecord *records, int64_t count,
+              int64_t king_buckets, Rows *lists, int *lengths, int64_t *buckets) {
     list_kernel<<<(int)(count + 2 * WARP - 1) / (2 * WARP), 2 * WARP, 0, stream>>>(
-        records, (int)count, lists, lengths);
+        records, (int)count, {NULL, 0, (int)king_buckets}, lists, lengths, buckets);
     return cudaGetLastError();
 }
 
-int sum_rows(cudaStream_t stream, const uint32_t *lists, const int *lengths, int64_t count,
-             const int16_t *weights, int64_t width, int16_t *accumulators, float *products) {
-    forward_kernel<<<blocks_for(2 * count * width / QUARTERS / VECTOR_NEURONS), BLOCK, 0, stream>>>(
-        lists, lengths, (int)count, weights, (int)width, accumulators, products);
+int sum_rows(cudaStream_t stream, const Rows *lists, const int *lengths, int64_t count,
+             const int16_t *rows, int64_t width, int16_t *accumulators, float *outputs) {
+    forward_kernel<<<blocks_for(2 * count * width / VECTOR_NEURONS), BLOCK, 0, stream>>>(
+        lists, lengths, (int)count, rows, (int)width, accumulators, outputs);
     return cudaGetLastError();
 }
 
-int find_slopes(cudaStream_t stream, const float4 *product_gradient, const short2 *accumulators,
-                int64_t count, int64_t width, __nv_bfloat162 *gradient) {
-    slope_kernel<<<blocks_for(count * width / QUARTERS), BLOCK, 0, stream>>>(
-        product_gradient, accumulators, (int)count, (int)width, gradient);
+int find_slopes(cudaStream_t stream, const Rows *lists, const int *lengths, int64_t count,
+                const int16_t *rows, int64_t width, const int16_t *accumulators,
+                const float *output_gradient, int16_t *slopes) {
+    slope_kernel<<<blocks_for(2 * count * width / VECTOR_NEURONS), BLOCK, 0, stream>>>(
+        lists, lengths, (int)count, rows, (int)width, accumulators, output_gradient, slopes);
     return cudaGetLastError();
 }
 
-int sort_uses(cudaStream_t stream, const uint32_t *lists, const int *lengths, int64_t count,
+int sort_uses(cudaStream_t stream, const Rows *lists, const int *lengths, int64_t count,
               int *places, Use *uses) {
     sort_kernel<<<blocks_for(count * WARP), BLOCK, 0, stream>>>(lists, lengths, (int)count, places,
                                                                 uses);
     return cudaGetLastError();
 }
 
-// A position has about as many uses as a warp takes.
+// A position has at most half as many uses as a warp takes.
 int add_uses(cudaStream_t stream, const Use *uses, const int *use_count, int64_t count,
-             const int16_t *neuron_gradient, int64_t width, float *gradient) {
-    dim3 blocks(blocks_for(count * WARP), (int)width / (WARP * VECTOR_NEURONS));
-    backward_kernel<<<blocks, BLOCK, 0, stream>>>(uses, use_count, neuron_gradient, (int)width,
-                                                  gradient);
+             const int16_t *slopes, int64_t width, float *gradient) {
+    dim3 blocks(blocks_for(count * WARP / 2), (int)width / (WARP * VECTOR_NEURONS));
+    backward_kernel<<<blocks, BLOCK, 0, stream>>>(uses, use_count, slopes, (int)width, gradient);
     return cudaGetLastError();
 }
 }

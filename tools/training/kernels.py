@@ -1,4 +1,4 @@
-"""The first layer on a GPU, through kernels.cu. A CUDA graph can capture all of it."""
+"""The network on a GPU, through kernels.cu. A CUDA graph can capture all of it."""
 
 import ctypes
 import subprocess
@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from training import TrainingError
-from training.network import ACTIVATION_MAX, ROWS
+from training.network import ACTIVATION_MAX, BUCKETS, WEIGHT_SCALE
 
 PROJECT = Path(__file__).resolve().parents[2]
 LIBRARY = "build/trainer-kernels.so"
@@ -34,38 +34,46 @@ def _launch(name: str, *arguments: Tensor | int) -> None:
         raise TrainingError(f"the trainer's kernel {name} failed with CUDA error {error}")
 
 
-class _Products(torch.autograd.Function):
+class _Outputs(torch.autograd.Function):
+    """The weights and their gradient are rows of `width`, in the order of the network's file."""
+
     @staticmethod
-    def forward(context: Any, rows: Tensor, records: Tensor) -> Tensor:
-        count, width = len(records), rows.shape[1]
-        lists = rows.new_empty((count, _library().list_room()), dtype=torch.int32)
+    def forward(context: Any, records: Tensor, *tensors: Tensor) -> Tensor:
+        inputs, bias, output_weights, output_bias = tensors
+        count, width = len(records), len(bias)
+        lists = inputs.new_empty((count, _library().list_room()), dtype=torch.int32)
         lengths = lists.new_empty(count)
-        _launch("list_inputs", records.contiguous(), count, lists, lengths)
-        weights = (rows * ACTIVATION_MAX).round_().to(torch.int16)
-        accumulators, products = weights.new_empty(count, 2, width), rows.new_empty(count, width)
-        _launch("sum_rows", lists, lengths, count, weights, width, accumulators, products)
-        context.save_for_backward(lists, lengths, accumulators)
-        return products
+        buckets = lists.new_empty(count, dtype=torch.int64)
+        _launch("list_rows", records.contiguous(), count, len(inputs), lists, lengths, buckets)
+        steps = (inputs * ACTIVATION_MAX, bias * ACTIVATION_MAX, output_weights * WEIGHT_SCALE)
+        rows = torch.cat([each.view(-1, width) for each in steps]).round_().to(torch.int16)
+        accumulators, outputs = rows.new_empty(count, 2, width), output_bias[buckets]
+        _launch("sum_rows", lists, lengths, count, rows, width, accumulators, outputs)
+        context.save_for_backward(lists, lengths, buckets, rows, accumulators)
+        context.shapes = [each.shape for each in steps]
+        return outputs
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        lists, lengths, accumulators = context.saved_tensors
-        count, _, width = accumulators.shape
-        slopes = torch.empty_like(accumulators, dtype=torch.bfloat16)
-        _launch("find_slopes", gradients[0].contiguous(), accumulators, count, width, slopes)
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        lists, lengths, buckets, rows, accumulators = context.saved_tensors
+        given, (count, _, width) = gradients[0].contiguous(), accumulators.shape
+        slopes = accumulators.new_empty(2, *accumulators.shape, dtype=torch.bfloat16)
+        _launch("find_slopes", lists, lengths, count, rows, width, accumulators, given, slopes)
 
-        counts = lists.new_zeros(ROWS)
+        counts = lists.new_zeros(len(rows))
         _launch("sort_uses", lists, lengths, count, counts, 0)
         ends = counts.cumsum(0, dtype=torch.int32)
         uses = lists.new_empty(2 * lists.numel(), dtype=torch.int64)
         _launch("sort_uses", lists, lengths, count, ends - counts, uses)
 
-        gradient = gradients[0].new_zeros(ROWS, width)
+        gradient = given.new_zeros(rows.numel())
         _launch("add_uses", uses, ends[-1:], count, slopes, width, gradient)
-        return gradient, None
+        parts = gradient.split([shape.numel() for shape in context.shapes])
+        in_bucket = buckets == torch.arange(BUCKETS, device=buckets.device)[:, None]
+        return None, *map(Tensor.view, parts, context.shapes), (given * in_bucket).sum(dim=1)
 
 
-def products_on_gpu(rows: Tensor, records: Tensor) -> Tensor:
-    """The same as model.products_on_cpu."""
-    products: Tensor = _Products.apply(rows, records)
-    return products
+def outputs_on_gpu(records: Tensor, *tensors: Tensor) -> Tensor:
+    """The same as model.outputs_on_cpu."""
+    outputs: Tensor = _Outputs.apply(records, *tensors)
+    return outputs

@@ -12,37 +12,20 @@ from outputs import write_output
 from training import TrainingError
 
 MAGIC = b"GLSDNNUE"
-PLAIN_FORMAT, THREAT_FORMAT = 1, 2
+KING_BUCKETS_OF_FORMAT = {1: 1, 2: 4}
 HEADER = struct.Struct("<8s4I4i24x")
-ALIGNMENT = 64
 
 PIECE_SQUARES = 768
-KING_BUCKETS = 4
-THREAT_KINDS = 12  # an attacker's type, and whether it attacks or defends
-BIAS_ROW = (KING_BUCKETS + THREAT_KINDS) * PIECE_SQUARES
-ROWS = BIAS_ROW + 1
-FIRST_LAYER = 16
-SECOND_LAYER = 32
+KING_BUCKETS = max(KING_BUCKETS_OF_FORMAT.values())
 BUCKETS = 8
 PIECES_PER_BUCKET = 4
-WIDTH_STEP = 256
 WIDTHS = (256, 512, 768, 1024)
 
 # What stands for 1 at each stage.
-ACTIVATION_MAX = 127
-PLAIN_ACTIVATION_MAX = 255
-PRODUCT_SHIFT = 7
-PRODUCT_SCALE = 128
+ACTIVATION_MAX = 255
 WEIGHT_SCALE = 64
-FIRST_SCALE = PRODUCT_SCALE * WEIGHT_SCALE
-SECOND_SCALE = FIRST_SCALE * WEIGHT_SCALE
-SECOND_KEPT_SCALE = 2048
-OUTPUT_WEIGHT_SCALE = 1024
 SCORE_SCALE = 400
 
-BYTE_LIMIT = 127
-BYTE_BIAS = 128
-BIAS_LIMIT = 1 << 24
 WIN_MODEL_MIN = 10
 WIN_MODEL_MAX = 2000
 
@@ -58,19 +41,16 @@ class WinModel:
 
 
 class Weights(NamedTuple):
-    """A network of format 2 as real numbers."""
+    """A network as real numbers."""
 
-    rows: NDArray[np.float32]  # [ROWS, width]
-    first_weights: NDArray[np.float32]  # [BUCKETS, width / WIDTH_STEP, FIRST_LAYER, WIDTH_STEP]
-    first_bias: NDArray[np.float32]  # [BUCKETS, FIRST_LAYER]
-    second_weights: NDArray[np.float32]  # [BUCKETS, FIRST_LAYER, SECOND_LAYER, 2]
-    second_bias: NDArray[np.float32]  # [BUCKETS, SECOND_LAYER]
-    output_weights: NDArray[np.float32]  # [BUCKETS, SECOND_LAYER]
+    inputs: NDArray[np.float32]  # [king buckets, PIECE_SQUARES, width]
+    bias: NDArray[np.float32]  # [width]
+    output_weights: NDArray[np.float32]  # [BUCKETS, 2, width]
     output_bias: NDArray[np.float32]  # [BUCKETS]
 
     @property
     def width(self) -> int:
-        return int(self.rows.shape[1])
+        return len(self.bias)
 
 
 class Storage(NamedTuple):
@@ -78,14 +58,12 @@ class Storage(NamedTuple):
     limit: int
 
 
+# The bias and 32 pieces fit 16 bits, and so does a neuron times its output weight.
 STORAGE = {
-    "rows": Storage(ACTIVATION_MAX, BYTE_LIMIT),
-    "first_weights": Storage(WEIGHT_SCALE, BYTE_LIMIT),
-    "first_bias": Storage(FIRST_SCALE, BIAS_LIMIT),
-    "second_weights": Storage(WEIGHT_SCALE, BYTE_LIMIT),
-    "second_bias": Storage(SECOND_SCALE, BIAS_LIMIT),
-    "output_weights": Storage(OUTPUT_WEIGHT_SCALE, 1 << 13),
-    "output_bias": Storage(FIRST_SCALE, BIAS_LIMIT),
+    "inputs": Storage(ACTIVATION_MAX, 2 * ACTIVATION_MAX),
+    "bias": Storage(ACTIVATION_MAX, 2 * ACTIVATION_MAX),
+    "output_weights": Storage(WEIGHT_SCALE, 127),
+    "output_bias": Storage(ACTIVATION_MAX * WEIGHT_SCALE, 1 << 24),
 }
 
 
@@ -93,53 +71,39 @@ STORAGE = {
 class Network:
     """A network as its file holds it."""
 
-    version: int
     payload: NDArray[np.void]  # with no dimensions
     win_model: WinModel
 
     @property
     def width(self) -> int:
-        return int(self.payload["bias"].shape[0])
+        return len(self["bias"])
+
+    @property
+    def king_buckets(self) -> int:
+        return len(self["inputs"])
 
     def __getitem__(self, name: str) -> NDArray[np.int64]:
-        """A view of one array of integers, named as in the file's layout."""
-        in_stacks = name not in (self.payload.dtype.names or ())
-        integers: NDArray[np.int64] = (self.payload["stacks"] if in_stacks else self.payload)[name]
+        """A view of one array of integers, named and arranged as in Weights."""
+        integers: NDArray[np.int64] = self.payload[name]
         return integers
 
-    def integers(self, name: str) -> NDArray[np.int64]:
-        """One array of format 2, named and arranged as in Weights."""
-        if name != "rows":
-            return self[name]
-        inputs = self["inputs"].swapaxes(1, 2).reshape(BIAS_ROW, -1).astype(np.int16) - BYTE_BIAS
-        return np.vstack([inputs, self["bias"]])
 
-
-def blank_network(version: int, width: int, win_model: WinModel) -> Network:
-    return Network(version, np.zeros((), _payload_layout(version, width)), win_model)
+def blank_network(king_buckets: int, width: int, win_model: WinModel) -> Network:
+    return Network(np.zeros((), _payload_layout(king_buckets, width)), win_model)
 
 
 def quantise(weights: Weights, win_model: WinModel) -> Network:
     if not all(np.isfinite(array).all() for array in weights):
         raise TrainingError("the weights are not finite: training diverged")
-    network = blank_network(THREAT_FORMAT, weights.width, win_model)
+    network = blank_network(len(weights.inputs), weights.width, win_model)
     for name, array in weights._asdict().items():
         scale, limit = STORAGE[name]
-        integers = np.rint(array * scale).clip(-limit, limit)
-        if name == "rows":
-            halves = integers[:BIAS_ROW].reshape(BIAS_ROW, 2, -1)
-            network["inputs"][...] = halves.swapaxes(1, 2) + BYTE_BIAS
-            network["bias"][...] = integers[BIAS_ROW]
-        else:
-            network[name][...] = integers
+        network[name][...] = np.rint(array * scale).clip(-limit, limit)
     return network
 
 
-def dequantise(network: Network) -> Weights | None:
-    """Returns None for format 1, which can play and teach, but has too little to train on."""
-    if network.version == PLAIN_FORMAT:
-        return None
-    arrays = (network.integers(name) / storage.scale for name, storage in STORAGE.items())
+def dequantise(network: Network) -> Weights:
+    arrays = (network[name] / storage.scale for name, storage in STORAGE.items())
     return Weights(*(array.astype(np.float32) for array in arrays))
 
 
@@ -151,7 +115,8 @@ def checksum(payload: bytes) -> int:
 def write_network(network: Network, path: Path) -> None:
     _check_ranges(network, path)
     payload = network.payload.tobytes()
-    shape = (network.version, network.width, BUCKETS)
+    [version] = (v for v, count in KING_BUCKETS_OF_FORMAT.items() if count == network.king_buckets)
+    shape = (version, network.width, BUCKETS)
     header = HEADER.pack(MAGIC, *shape, checksum(payload), *astuple(network.win_model))
     write_output(path, header + payload)
 
@@ -163,47 +128,30 @@ def read_network(path: Path) -> Network:
     if len(content) < HEADER.size:
         raise TrainingError(f"{path}: truncated inside the header")
     _, version, width, buckets, expected_checksum, *win_model = HEADER.unpack_from(content)
-    if version not in (PLAIN_FORMAT, THREAT_FORMAT):
+    if version not in KING_BUCKETS_OF_FORMAT:
         raise TrainingError(f"{path}: network version {version}; only 1 and 2 are supported")
     if width not in WIDTHS or buckets != BUCKETS:
         raise TrainingError(f"{path}: unsupported shape (width {width}, {buckets} buckets)")
     payload = content[HEADER.size :]
-    layout = _payload_layout(version, width)
+    layout = _payload_layout(KING_BUCKETS_OF_FORMAT[version], width)
     if len(payload) != layout.itemsize:
         problem = "truncated" if len(payload) < layout.itemsize else "too long"
         size = HEADER.size + layout.itemsize
         raise TrainingError(f"{path}: {problem}: {len(content)} bytes instead of {size}")
     if checksum(payload) != expected_checksum:
         raise TrainingError(f"{path}: damaged: the checksum does not match")
-    network = Network(version, np.frombuffer(payload, layout).reshape(()), WinModel(*win_model))
+    network = Network(np.frombuffer(payload, layout).reshape(()), WinModel(*win_model))
     _check_ranges(network, path)
     return network
 
 
-def _payload_layout(version: int, width: int) -> np.dtype[np.void]:
-    if version == PLAIN_FORMAT:
-        return np.dtype(
-            [
-                ("inputs", "<i2", (PIECE_SQUARES, width)),
-                ("bias", "<i2", (width,)),
-                ("output_weights", "<i2", (BUCKETS, 2, width)),
-                ("output_bias", "<i4", (BUCKETS,)),
-            ]
-        )
-    stack = [
-        ("second_weights", "<i2", (FIRST_LAYER, SECOND_LAYER, 2)),
-        ("second_bias", "<i4", (SECOND_LAYER,)),
-        ("output_weights", "<i4", (SECOND_LAYER,)),
-        ("first_bias", "<i4", (FIRST_LAYER,)),
-        ("output_bias", "<i4", ()),
-    ]
-    padding = ("padding", "u1", (-np.dtype(stack).itemsize % ALIGNMENT,))
+def _payload_layout(king_buckets: int, width: int) -> np.dtype[np.void]:
     return np.dtype(
         [
-            ("inputs", "u1", (BIAS_ROW, width // 2, 2)),
+            ("inputs", "<i2", (king_buckets, PIECE_SQUARES, width)),
             ("bias", "<i2", (width,)),
-            ("stacks", [*stack, padding], (BUCKETS,)),
-            ("first_weights", "i1", (BUCKETS, width // WIDTH_STEP, FIRST_LAYER, WIDTH_STEP)),
+            ("output_weights", "<i2", (BUCKETS, 2, width)),
+            ("output_bias", "<i4", (BUCKETS,)),
         ]
     )
 

@@ -13,7 +13,7 @@ from training.dataset import VALIDATION_LIMIT, Dataset, pack, split_off_validati
 from training.descent import descend
 from training.model import Model
 from training.network import SCORE_SCALE, Weights
-from training.neurons import fresh_weights, widen
+from training.neurons import enlarge, fresh_weights
 from training.outcome import Training
 from training.records import (
     BLACK,
@@ -36,8 +36,6 @@ WIN_MODEL_SAMPLE = 500_000
 class Trainer:
     def __init__(self, capacity: int, device_name: str, td_lambda: float = 0) -> None:
         self.device = _choose_device(device_name)
-        # Tensor cores keep 10 bits of each factor, and the first layer's have only 7.
-        torch.backends.cuda.matmul.allow_tf32 = True
         self._td_lambda = td_lambda
         self.dataset = Dataset(capacity, self.device)
         self.newest_sample: Records = np.empty(0, RECORD)
@@ -67,7 +65,7 @@ class Trainer:
         records = np.zeros(recipe.batch_size, RECORD)
         records["occupancy"] = 1 | 1 << 63
         records["nibbles"][:, 0] = piece_code(WHITE, KING) | piece_code(BLACK, KING) << 4
-        model = Model(fresh_weights(recipe.width, np.random.default_rng(0)), self.device)
+        model = Model(_starting_weights(None, recipe), self.device)
         descend(model, self._upload(records), replace(recipe, epochs=1))
 
     def train(self, start: Weights | None, recipe: Recipe) -> Training:
@@ -107,7 +105,8 @@ class Trainer:
 
 def _starting_weights(start: Weights | None, recipe: Recipe) -> Weights:
     random = np.random.default_rng(recipe.seed)
-    return widen(start, recipe.width, random) if start else fresh_weights(recipe.width, random)
+    weights = start or fresh_weights(recipe.width, random)
+    return enlarge(weights, recipe.width, random)
 
 
 def _thin_out(records: Tensor, limit: int) -> Tensor:

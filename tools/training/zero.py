@@ -1,4 +1,4 @@
-"""Generation zero: a network of format 1, built by hand to compute a tapered piece-square function.
+"""Generation zero: a network built by hand to compute a tapered piece-square function.
 
 A neuron holds `REST + x` for one side and `REST - x` for the other, where x is linear in the
 pieces. The difference of their squares is `4 * REST * x`, so the network is linear too, and the
@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from training.inputs import piece_input
 from training.network import (
+    ACTIVATION_MAX,
     BUCKETS,
     PIECE_SQUARES,
-    PLAIN_ACTIVATION_MAX,
-    PLAIN_FORMAT,
     SCORE_SCALE,
     WEIGHT_SCALE,
     WIDTHS,
@@ -41,7 +40,7 @@ FLIP_RANKS = 56
 REST = 128
 # One neuron spans only 127 steps either way, so a group shares each value between its members.
 GROUP_SIZE = 16
-SCORE_PER_STEP = 4 * REST * SCORE_SCALE / PLAIN_ACTIVATION_MAX**2
+SCORE_PER_STEP = 4 * REST * SCORE_SCALE / ACTIVATION_MAX**2
 
 
 def middle_game_value(piece_type: int, square: int) -> int:
@@ -62,10 +61,10 @@ def ending_value(piece_type: int, square: int) -> int:
 
 
 def generation_zero() -> Network:
-    network = blank_network(PLAIN_FORMAT, WIDTHS[0], WinModel())
+    network = blank_network(1, WIDTHS[0], WinModel())
     middle_game, ending = slice(0, GROUP_SIZE), slice(GROUP_SIZE, 2 * GROUP_SIZE)
 
-    pieces, bias = network["inputs"], network["bias"]
+    pieces, bias = network["inputs"][0], network["bias"]
     pieces[:, middle_game] = _group_weights(middle_game_value)
     pieces[:, ending] = _group_weights(ending_value)
     bias[middle_game] = bias[ending] = REST
@@ -75,7 +74,7 @@ def generation_zero() -> Network:
     outputs[:, 0, middle_game] = middle_game_share
     outputs[:, 0, ending] = WEIGHT_SCALE - middle_game_share
     outputs[:, 1] = -outputs[:, 0]
-    network["output_bias"][:] = TEMPO * PLAIN_ACTIVATION_MAX * WEIGHT_SCALE // SCORE_SCALE
+    network["output_bias"][:] = TEMPO * ACTIVATION_MAX * WEIGHT_SCALE // SCORE_SCALE
     return network
 
 

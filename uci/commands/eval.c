@@ -11,7 +11,10 @@ static bool print_evaluation(void *context, const ParsedFen *position, long line
     const Network *network = context;
     const Board *board = &position->game.board;
     Accumulator accumulator;
-    printf("%d\n", fastest_cpu_code()->evaluate(*network, NULL, board, &accumulator, board));
+    CachedSides cached_sides;
+    AccumulatorCache cache = {&cached_sides};
+    printf("%d\n",
+           fastest_cpu_code()->evaluate(*network, &cache, NULL, board, &accumulator, board));
     return true;
 }
 
