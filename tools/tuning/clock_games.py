@@ -17,6 +17,9 @@ from matchplay.settings import Clock, EngineSpec, Settings
 from tuning.games import Experiment
 from tuning.table import Values
 
+# The default would take the whole increment of a fast game, and the clock would be tuned to that.
+OVERHEAD_MILLISECONDS = 1
+
 
 @dataclass(frozen=True)
 class ClockGames:
@@ -51,5 +54,6 @@ class ClockGames:
 
     def _spec(self, values: Values) -> EngineSpec:
         options = [(name, str(value)) for name, value in values.items()]
+        options += [("Move Overhead", str(OVERHEAD_MILLISECONDS))]
         options += [("EvalFile", self.network)] if self.network else []
         return EngineSpec((str(self.engine.absolute()), "--backend=cpu"), tuple(options), None)
