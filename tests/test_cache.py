@@ -1,5 +1,6 @@
 """The similarity cache, through CacheFile and the commands index, similar and cache."""
 
+import itertools
 import json
 import os
 import random
@@ -406,14 +407,16 @@ def test_similar_gives_the_game_and_mirrors_its_move(cache):
 
 
 def test_a_stored_bound_is_shown_as_one(tmp_path):
+    # Only some searches end on a failed window, and which ones depends on the network.
+    fens = [play_line(chess.Board(MIDDLEGAME), [move]).fen() for move in ("f3g5", "c3d5", "e3e4")]
     with Client("--backend", "cpu") as engine:
-        for nodes in range(3000, 30000, 250):
-            cache = tmp_path / str(nodes)
+        for number, (nodes, fen) in enumerate(itertools.product(range(3000, 30000, 500), fens)):
+            cache = tmp_path / str(number)
             engine.sync("ucinewgame", f"setoption name CacheFile value {cache}")
-            if bound := engine.search(MIDDLEGAME, f"nodes {nodes}").best_line.bound:
+            if bound := engine.search(fen, f"nodes {nodes}").best_line.bound:
                 break
-    assert similar(cache, MIDDLEGAME, 1)[0]["analysis"]["bound"] == bound
-    text = "".join(output_of("similar", "--cache", cache, "--fen", MIDDLEGAME))
+    assert similar(cache, fen, 1)[0]["analysis"]["bound"] == bound
+    text = "".join(output_of("similar", "--cache", cache, "--fen", fen))
     assert f", {bound} bound " in text
     [exported] = output_of("cache", "export", "--cache", cache)
     assert chess.Board().set_epd(exported)["c1"] == f"{bound} bound"

@@ -92,7 +92,7 @@ OUT_OF_LINE void update_accumulator(Network network, NEAR_POINTER(AccumulatorCac
         is_listed = keeps_view;
         ROLLED
         for (int done = 0; lanes_agree(done < network.width); done += STRETCH_NEURONS)
-            update_stretch(network, update, &changes, (Offset)(done + lane_id() * VECTOR_NEURONS));
+            update_stretch(network, update, &changes, lanes_offset(done));
     }
     lanes_sync();
 }

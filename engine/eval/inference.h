@@ -23,7 +23,7 @@ OUT_OF_LINE int network_score(Network network, const Accumulator *accumulator,
     VectorSum own_sum = vector_sum_zero(), other_sum = vector_sum_zero();
     ROLLED
     for (int done = 0; lanes_agree(done < network.width); done += VECTOR_STRIDE) {
-        Offset at = (Offset)(done + lane_id() * VECTOR_NEURONS);
+        Offset at = lanes_offset(done);
         own_sum = vector_dot_squares(own_sum, vector_load(own + at),
                                      vector_load_weights(own_weights + at));
         other_sum = vector_dot_squares(other_sum, vector_load(other + at),

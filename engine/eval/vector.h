@@ -163,3 +163,8 @@ enum {
     VECTOR_NEURONS = VECTOR_BYTES / sizeof(int16_t),
     VECTOR_STRIDE = LANES * VECTOR_NEURONS, // from one of a lane's vectors to its next
 };
+
+// Where this lane's vector is, of those that begin at a neuron.
+INLINE Offset lanes_offset(int first) {
+    return (Offset)first + (Offset)lane_id() * VECTOR_NEURONS;
+}

@@ -54,7 +54,7 @@ def test_a_cache_spares_both_passes(tmp_path):
         pytest.skip("this build has no SQLite")
     arguments = ("-", "--cache", tmp_path / "cache", "--multipv", 2)
     first, again = (analyse(*arguments, stdin="1. f3 e5 2. g4 *", **NO_LIMIT) for _ in range(2))
-    assert b"g4 $4" in first.stdout and again.stdout == first.stdout
+    assert b"g4 $4" in b" ".join(first.stdout.split()) and again.stdout == first.stdout
     assert ", 0 nodes" in again.stderr
 
 

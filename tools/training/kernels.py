@@ -68,7 +68,7 @@ class _Outputs(torch.autograd.Function):
 
         gradient = given.new_zeros(rows.numel())
         _launch("add_uses", uses, ends[-1:], count, slopes, width, gradient)
-        parts = gradient.split([shape.numel() for shape in context.shapes])
+        parts = torch.split(gradient, [shape.numel() for shape in context.shapes])
         in_bucket = buckets == torch.arange(BUCKETS, device=buckets.device)[:, None]
         return None, *map(Tensor.view, parts, context.shapes), (given * in_bucket).sum(dim=1)
 
