@@ -1,6 +1,6 @@
 // Endings against a king that is alone, or has one man left. A network learns that most are won,
-// but not how to go on, since all their positions have the same result. It also misses one
-// fortress.
+// but not how to go on, since all their positions have the same result. It also misses a
+// few draws.
 #pragma once
 
 #include "engine/chess/attacks.h"
@@ -91,12 +91,19 @@ INLINE bool holds_the_corner(const Board *board, int strong) {
            abs_int(rank_of(king) - rank_of(corner)) <= 1;
 }
 
+// Two knights can mate a bare king only if it helps, and the search sees where it has.
+INLINE bool has_only_knights(const Board *board, int strong) {
+    Bitboard others = occupied_squares(board) & ~type_pieces(board, KING);
+    return others == (side_pieces(board, strong) & type_pieces(board, KNIGHT)) &&
+           !can_force_mate(board, others);
+}
+
 OUT_OF_LINE int ending_score(Board board) {
     int lead = material_of(&board, side_pieces(&board, WHITE)) -
                material_of(&board, side_pieces(&board, BLACK));
     int strong = lead > 0 ? WHITE : BLACK;
-    int score = holds_the_corner(&board, strong) ? KNOWN_DRAW
-                                                 : winning_score(&board, strong, abs_int(lead));
+    bool is_drawn = holds_the_corner(&board, strong) || has_only_knights(&board, strong);
+    int score = is_drawn ? KNOWN_DRAW : winning_score(&board, strong, abs_int(lead));
     return strong == board.side ? score : -score;
 }
 

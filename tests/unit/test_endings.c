@@ -13,9 +13,9 @@ TEST(only_forced_wins_have_a_rule) {
     const char *const won[] = {"8/8/8/4k3/8/8/8/KR6 w", "8/8/8/4k3/8/8/8/KBN5 w",
                                "8/8/8/4k3/8/8/8/KBB5 w", "8/8/3r4/4k3/8/8/8/KQ6 w",
                                "kq6/8/8/8/4K3/3N4/8/8 b"};
-    const char *const open[] = {"8/8/8/4k3/8/8/8/KNN5 w",  "8/8/8/4k3/8/8/8/KB1B4 w",
-                                "8/8/8/4k3/8/8/P7/KB6 w",  "8/8/3q4/4k3/8/8/8/KQ6 w",
-                                "8/8/8/4k3/8/8/5p2/KQ6 w", "8/8/3n4/4k3/8/8/8/KR6 w",
+    const char *const open[] = {"8/8/3p4/4k3/8/8/8/KNN5 w", "8/8/8/4k3/8/8/8/KB1B4 w",
+                                "8/8/8/4k3/8/8/P7/KB6 w",   "8/8/3q4/4k3/8/8/8/KQ6 w",
+                                "8/8/8/4k3/8/8/5p2/KQ6 w",  "8/8/3n4/4k3/8/8/8/KR6 w",
                                 "8/8/3r4/4k3/8/8/P7/KQ6 w"};
     for (size_t i = 0; i < COUNT_OF(won); i++)
         assert_true(score_of(won[i]) > HARD_WIN / 2);
@@ -32,6 +32,12 @@ TEST(a_king_in_the_corner_draws_against_the_wrong_bishop) {
         assert_int_equal(abs_int(score_of(drawn[i])), KNOWN_DRAW);
     for (size_t i = 0; i < COUNT_OF(open); i++)
         assert_int_equal(score_of(open[i]), 0);
+}
+
+TEST(two_knights_draw_against_a_bare_king_and_three_win) {
+    assert_int_equal(score_of("8/8/8/4k3/8/8/8/KNN5 w"), KNOWN_DRAW);
+    assert_int_equal(score_of("knn5/8/8/8/4K3/8/8/8 w"), -KNOWN_DRAW);
+    assert_true(score_of("8/8/8/4k3/8/8/8/KNNN4 w") > KNOWN_WIN);
 }
 
 TEST(the_score_is_the_movers) {
