@@ -66,6 +66,7 @@ INLINE int step_begin_attempt(Searcher *searcher) {
         shared_fence();
     searcher->expected = (int)lanes_first((uint32_t)expected_of_root(searcher, slot));
     searcher->seeks_mate = should_seek_mate(depth, searcher->expected);
+    searcher->ignores_earlier_searches = piece_count(&root->job.game.board) <= BASIC_MATE_PIECES;
     searcher->attempt_start_nodes = searcher->nodes;
     searcher->first_move_nodes = 0;
     init_root_frame(searcher, (Move)shared_load16((const int16_t *)slot->line.moves));

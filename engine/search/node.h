@@ -168,7 +168,7 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
         return STEP_RETURN;
 
     watch_for_mate(searcher, frame);
-    TtEntry entry = entry_in(bucket, frame->key);
+    TtEntry entry = trusted_entry(searcher, bucket, frame->key);
     read_tt_entry(searcher, frame, entry);
     apply_iir(frame);
     if (tt_cuts_off(frame, entry, frame->tt_score) &&

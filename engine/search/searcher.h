@@ -171,6 +171,7 @@ struct Searcher {
     int slot;
     int expected; // the root's score
     bool seeks_mate;
+    bool ignores_earlier_searches; // see trusted_entry()
     int step, ply, selective_depth;
     int result; // of the node just left
 
@@ -240,6 +241,18 @@ INLINE bool lists_quiet_moves(const Frame *frame) {
 ONE_COPY void store_in_tt(NEAR_POINTER(const Frame) frame, uint64_t packed_entry) {
     if (is_first_lane())
         bucket_store(frame->bucket, frame->key, packed_entry);
+}
+
+// In the basic mates, the winner's positions keep coming round again. Their entries from earlier
+// searches then vouch for each other's scores, and hide that no progress is made.
+enum { BASIC_MATE_PIECES = 4 };
+
+INLINE TtEntry trusted_entry(const Searcher *searcher, TtBucket bucket, uint64_t key) {
+    TtEntry entry = entry_in(bucket, key);
+    WordPair found = sealed_key(bucket.first) == key ? bucket.first : bucket.second;
+    if (searcher->ignores_earlier_searches & (sealed_age(found) != searcher->tt.age))
+        entry.bound = BOUND_NONE;
+    return entry;
 }
 
 ONE_COPY bool is_noisy_at(NEAR_POINTER(const Frame) frame, int move) {

@@ -135,7 +135,7 @@ INLINE int unwind_to_settled(Searcher *searcher) {
         const Frame *frame = &searcher->frames[ply];
         if (frame->pv_node | (frame->node_depth <= 0))
             continue;
-        TtEntry entry = entry_in(load_bucket(frame->bucket), frame->key);
+        TtEntry entry = trusted_entry(searcher, load_bucket(frame->bucket), frame->key);
         int score = score_moved_down(entry.score, -ply);
         uint32_t settled = (uint32_t)ply << 16 | (uint16_t)score;
         if (tt_cuts_off(frame, entry, score) & (settled < highest))
