@@ -10,6 +10,7 @@ import chess.syzygy
 import pytest
 
 from endings import random_position, won_positions
+from uci_client import Client, play_line
 
 CERTAIN_CENTIPAWNS = 15_000  # above every estimate
 ROOK_ENDING = "8/8/8/4k3/8/8/8/KR6 w - - 0 1"
@@ -168,6 +169,22 @@ def test_wins_are_converted_at_depth_one(prober, reference, spare_plies):
         while board.legal_moves and board.halfmove_clock < 100 and not board.is_repetition(3):
             board.push_uci(search_game(prober, board, "depth 1").move)
         assert board.is_checkmate() and board.turn != winner, board.root().fen()
+
+
+def test_bishop_and_knight_mate_with_no_tables(reference):
+    """The TT entries of earlier moves must not keep the winner going round in circles."""
+
+    def resistance(move):
+        return reference.probe_dtz(play_line(board, [move.uci()])) or float("inf")
+
+    board = chess.Board("8/5B2/8/8/8/7k/4N3/2K5 w - - 0 1")
+    with Client("--backend", "cpu") as engine:
+        while not board.is_game_over(claim_draw=True):
+            if board.turn == chess.WHITE:
+                board.push_uci(search_game(engine, board, "nodes 150000").move)
+            else:
+                board.push(max(board.legal_moves, key=resistance))
+    assert board.is_checkmate()
 
 
 def test_a_third_repetition_is_a_draw(prober):

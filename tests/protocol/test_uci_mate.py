@@ -85,11 +85,3 @@ def test_a_third_repetition_is_no_key(engine):
     moves = "h8g8 a7a2 g8h8 a2a7 h8g8 a7a2 g8h8"
     answer = engine.answer(f"position fen {after_key} moves {moves}", "go mate 2")
     assert [line.pv[0] for line in answer.final_lines] == ["b1b7"]
-
-
-def test_a_basic_mate_takes_no_scores_from_earlier_searches(engine):
-    """With them, bishop and knight went round in circles until the fifty moves were up."""
-    engine.sync("ucinewgame")
-    fen = "8/8/8/4k3/8/8/8/KBN5 w - - 0 1"
-    engine.search(fen, "nodes 200000")
-    assert engine.search(fen, "depth 8").best_line.nodes > 1000
