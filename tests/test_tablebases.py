@@ -179,7 +179,7 @@ def test_bishop_and_knight_mate_with_no_tables(reference):
 
     board = chess.Board("8/5B2/8/8/8/7k/4N3/2K5 w - - 0 1")
     with Client("--backend", "cpu") as engine:
-        while not board.is_game_over(claim_draw=True):
+        while board.legal_moves and board.halfmove_clock < 100 and not board.is_repetition(3):
             if board.turn == chess.WHITE:
                 board.push_uci(search_game(engine, board, "nodes 150000").move)
             else:
