@@ -137,8 +137,9 @@ def another_network():
 
 
 def assert_finds_mates(engine):
+    """At depth 10, the histories of an earlier search can still hide the queen sacrifice."""
     for fen, (move, length) in MATES.items():
-        answer = engine.search(fen, "depth 10")
+        answer = engine.search(fen, "depth 14")
         assert (answer.move, answer.best_line.unit, answer.best_line.score) == (
             move,
             "mate",
