@@ -18,6 +18,11 @@ typedef struct {
     uint8_t unused;
 } Board;
 
+INLINE Board empty_board(int side) {
+    Board board = {{0, 0, 0, 0}, 0, 0, (uint8_t)side, 0, 0, 0};
+    return board;
+}
+
 // Bits 0-5 hold the origin, 6-11 the target, 12-14 the kind. Castling is "king takes own rook".
 typedef uint16_t Move;
 

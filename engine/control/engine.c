@@ -310,10 +310,7 @@ uint32_t engine_network_checksum(const Engine *engine) {
 Evaluation engine_evaluate(const Engine *engine, const Game *game) {
     const Board *board = &game->board;
     const NetworkFile *file = &engine->resources.network;
-    Accumulator accumulator;
-    CachedSides cached_sides;
-    AccumulatorCache cache = {&cached_sides};
-    int raw = fastest_cpu_code()->evaluate(file->network, &cache, NULL, board, &accumulator, board);
+    int raw = evaluate_board(file->network, board);
     int score = known_ending_score(board) ? known_ending_score(board) : raw;
     if (is_drawn_by_rule(game))
         return (Evaluation){raw, 0, CERTAIN_DRAW};

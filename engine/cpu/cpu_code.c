@@ -22,3 +22,10 @@ const CpuCode *fastest_cpu_code(void) {
     const CpuCode *codes[MAX_CPU_CODES];
     return codes[cpu_codes(codes) - 1];
 }
+
+int evaluate_board(Network network, const Board *board) {
+    Accumulator accumulator;
+    CachedSides cached_sides;
+    AccumulatorCache cache = {&cached_sides};
+    return fastest_cpu_code()->evaluate(network, &cache, NULL, board, &accumulator, board);
+}

@@ -19,3 +19,6 @@ enum { MAX_CPU_CODES = 3 };
 // Lists the variants that this processor can run, the plain one first, and returns their number.
 int cpu_codes(const CpuCode *codes[MAX_CPU_CODES]);
 const CpuCode *fastest_cpu_code(void);
+
+// The network's score for one board, outside any search.
+int evaluate_board(Network network, const Board *board);

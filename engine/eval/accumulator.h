@@ -57,10 +57,9 @@ INLINE void update_stretch(Network network, SideUpdate update, const PieceChange
 // nearer than an empty one.
 INLINE void start_from_cache(Network network, AccumulatorCache *cache, const Board *after,
                              SideUpdate *update, PieceChanges *changes) {
-    const Board empty = {{0, 0, 0, 0}, 0, 0, 0, 0, 0, 0};
     CachedSide *cached = &outside(cache->memory)->views[update->view];
     bool is_filled = cache->filled >> update->view & 1;
-    Board before = is_filled ? cached->board : empty;
+    Board before = is_filled ? cached->board : empty_board(WHITE);
     list_changes(changes, &before, after);
     update->from = is_filled ? cached->neurons : accumulator_bias(network);
     update->copy = cached->neurons;

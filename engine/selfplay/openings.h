@@ -32,11 +32,6 @@ typedef struct {
     bool is_ending;
 } Opening;
 
-INLINE Board empty_board(int side) {
-    Board board = {{0, 0, 0, 0}, 0, 0, (uint8_t)side, 0, 0, 0};
-    return board;
-}
-
 INLINE Board start_board(uint64_t *random, bool shuffled) {
     uint32_t back_rank = ROOK | KNIGHT << 4 | BISHOP << 8 | QUEEN << 12 | KING << 16 |
                          BISHOP << 20 | KNIGHT << 24 | (uint32_t)ROOK << 28;

@@ -10,11 +10,7 @@ static bool print_evaluation(void *context, const ParsedFen *position, long line
     (void)line, (void)problem;
     const Network *network = context;
     const Board *board = &position->game.board;
-    Accumulator accumulator;
-    CachedSides cached_sides;
-    AccumulatorCache cache = {&cached_sides};
-    printf("%d\n",
-           fastest_cpu_code()->evaluate(*network, &cache, NULL, board, &accumulator, board));
+    printf("%d\n", evaluate_board(*network, board));
     return true;
 }
 
