@@ -3,9 +3,13 @@
 
 #include <stdlib.h>
 
-#include "gpu/card.h"
+#include "gpu/proof.h"
 
 enum { LEAST_TT_BYTES = 1 << 20, BEGIN_THREADS = 128 };
+enum { LEAST_PLY_LIMIT = 63 };
+enum { MEMORY_OVER_TT = 16 }; // by default, so that many engines can share a card
+
+#define MAX_DEFAULT_TT_BYTES (4096 * MEGABYTE)
 
 EMBED_MODULE(SEARCH_MODULE, "search");
 
@@ -14,31 +18,53 @@ typedef struct {
     Kernel begin, search;
     TeamMemory memory;
     Job *staged_job; // mapped, so that its upload does not block
+    CardProof proof;
+    bool proof_is_due; // its launches take turns with the search's
 } SearchDevice;
 
 static size_t history_count(const TeamMemory *memory) {
     return divide_up((size_t)memory->searcher_count, (size_t)memory->shape.warps_per_history);
 }
 
-// One block a processor, of as many warps as were asked for and its shared memory can hold.
+// The deepest ply that so many searchers of one block have room for.
+static int fitting_ply_limit(Kernel kernel, int searchers) {
+    int frames = (int)((kernel.most_shared_bytes / (size_t)searchers - offsetof(Searcher, frames)) /
+                       sizeof(Frame));
+    return min_int(frames, MAX_PLY) - 1;
+}
+
+// One block a processor. Where shared memory is small, a searcher's stack shrinks before their
+// number does.
 static bool fit_team(SearchDevice *device, Problem *problem) {
     TeamMemory *memory = &device->memory;
+    TeamShape *shape = &memory->shape;
     Card *card = &device->card;
     if (!card_find_kernel(card, SEARCH_MODULE, "begin_kernel", &device->begin, problem) ||
         !card_find_kernel(card, SEARCH_MODULE, "search_kernel", &device->search, problem) ||
         !card_unlock_shared_memory(card, &device->search, problem))
         return false;
-    int fitting = (int)(device->search.most_shared_bytes / SEARCHER_BYTES(TEAM_PLY_LIMIT));
-    memory->shape.warps_per_processor =
-        max_int(MIN_TEAM_WARPS,
-                min_int(memory->shape.warps_per_processor, min_int(fitting, MAX_TEAM_WARPS)));
-    memory->searcher_count = memory->shape.warps_per_processor * (card->description.processors - 1);
+    int processors = card->description.processors;
+    shape->processors = max_int(
+        shape->processors ? min_int(shape->processors, processors) : processors, LEAST_PROCESSORS);
+    int searchers = min_int(shape->warps_per_processor, MAX_BLOCK_SEARCHERS);
+    while (searchers > 1 && fitting_ply_limit(device->search, searchers) < LEAST_PLY_LIMIT)
+        searchers--;
+    shape->warps_per_processor = searchers;
+    memory->ply_limit = fitting_ply_limit(device->search, searchers);
+    memory->searcher_count = searchers * (shape->processors - 1);
     return true;
+}
+
+static size_t default_tt_bytes(const GpuDescription *description) {
+    size_t share = description->memory_bytes / MEMORY_OVER_TT / MEGABYTE * MEGABYTE;
+    return min_size(share, MAX_DEFAULT_TT_BYTES);
 }
 
 // Halves the TT until it fits.
 static bool allocate_tt(SearchDevice *device, size_t wanted_bytes, Problem *problem) {
     size_t spare = 0;
+    if (wanted_bytes == 0)
+        wanted_bytes = default_tt_bytes(&device->card.description);
     if (!card_spare_bytes(&device->card, &spare, problem))
         return false;
     for (size_t bytes = wanted_bytes; bytes >= LEAST_TT_BYTES; bytes /= 2) {
@@ -66,7 +92,8 @@ static bool allocate_team(SearchDevice *device, const DeviceConfig *config, Prob
            card_upload_network(card, config->network, &memory->network, problem) &&
            allocate_tt(device, config->tt_bytes, problem) &&
            card_copy(card, &memory->team->entries_in, &start, sizeof start, problem) &&
-           card_copy(card, &memory->team->entries_out, &start, sizeof start, problem);
+           card_copy(card, &memory->team->entries_out, &start, sizeof start, problem) &&
+           card_copy(card, &memory->team->verdicts_out, &start, sizeof start, problem);
 }
 
 static bool forget_searches(const SearchDevice *device, Problem *problem) {
@@ -79,28 +106,38 @@ static bool forget_searches(const SearchDevice *device, Problem *problem) {
 
 static bool begin_search(void *handle, const Job *job, bool forget, Problem *problem) {
     SearchDevice *device = handle;
-    const Card *card = &device->card;
+    Card *card = &device->card;
     TeamMemory *memory = &device->memory;
     Team *team = memory->team;
     // The attempts of one search must not make each other's entries look old.
     if (!job->attempt || job->game.ply != device->staged_job->game.ply)
         memory->tt.age = (memory->tt.age + 1) % TT_AGES;
     *device->staged_job = *job;
+    device->proof_is_due = false;
     LaunchShape shape = {(int)divide_up((size_t)memory->searcher_count, BEGIN_THREADS),
                          BEGIN_THREADS};
     return (!forget || forget_searches(device, problem)) &&
            card_start_copy(card, &team->root.job, device->staged_job, sizeof(Job), problem) &&
            card_start_clearing(card, team->busy, sizeof team->busy, problem) &&
            card_start_clearing(card, team->refutations, sizeof team->refutations, problem) &&
-           card_launch(card, device->begin, shape, ARGUMENTS(memory), problem);
+           card_launch(card, device->begin, shape, ARGUMENTS(memory), problem) &&
+           proof_begin(&device->proof, card, memory, job, problem);
+}
+
+static bool launch_team(const SearchDevice *device, Problem *problem) {
+    const TeamMemory *memory = &device->memory;
+    int searchers = memory->shape.warps_per_processor;
+    LaunchShape shape = {memory->shape.processors, searchers * WARPS_A_SEARCHER * WARP_THREADS,
+                         (size_t)searchers * SEARCHER_BYTES(memory->ply_limit)};
+    return card_launch(&device->card, device->search, shape, ARGUMENTS(memory), problem);
 }
 
 static bool launch_search(void *handle, Problem *problem) {
-    const SearchDevice *device = handle;
-    int warps = device->memory.shape.warps_per_processor;
-    LaunchShape shape = {device->card.description.processors, warps * WARP_THREADS,
-                         (size_t)warps * SEARCHER_BYTES(TEAM_PLY_LIMIT)};
-    return card_launch(&device->card, device->search, shape, ARGUMENTS(&device->memory), problem) &&
+    SearchDevice *device = handle;
+    bool proves = device->proof_is_due;
+    device->proof_is_due = device->proof.is_running && !proves;
+    return (proves ? proof_launch(&device->proof, &device->card, problem)
+                   : launch_team(device, problem)) &&
            card_flush(&device->card, problem);
 }
 
@@ -135,7 +172,7 @@ static void *open_device(const DeviceConfig *config, DeviceInfo *info, Problem *
     }
     snprintf(info->name, sizeof info->name, "%s", device->card.description.name);
     info->tt_bytes = device->memory.tt.buckets * BUCKET_BYTES;
-    info->warps = device->memory.searcher_count + 1;
+    info->warps = device->memory.searcher_count * WARPS_A_SEARCHER + 1;
     info->mailbox = device->memory.mailbox;
     return device;
 }

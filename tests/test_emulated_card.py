@@ -19,6 +19,8 @@ pytestmark = pytest.mark.usefixtures("emulated_card")
 test_a_kernel_fault = test_gpu.test_a_kernel_fault_in_mid_search_costs_no_move
 test_a_kernel_that_does_not_end = test_gpu.test_a_kernel_that_does_not_end_costs_no_move
 test_short_memory = test_gpu.test_short_memory_gives_a_smaller_table
+test_mate_proofs = test_gpu.test_a_card_proves_the_mates_that_a_thread_does
+test_a_part_of_a_card = test_gpu.test_a_card_can_be_used_in_part
 
 
 def on_both(*arguments, stdin=""):
@@ -29,6 +31,12 @@ def on_both(*arguments, stdin=""):
 def test_warps_annotate_as_threads_do(limit):
     on_gpu, on_cpu = on_both("analyse", CLASSICS, *limit)
     assert on_gpu == on_cpu
+
+
+def test_a_small_card_gets_a_small_table_and_shorter_stacks():
+    with Client() as client:
+        [report] = set_up(client, Backend="gpu", GpuWarps=8)
+    assert report.endswith(f" {2 * 8 * 3 + 1} warps, a table of {2048 // 16} MB")
 
 
 def test_perft():

@@ -1,12 +1,13 @@
 """The back ends on a real card, also when it fails. Skipped where there is none."""
 
 import os
+import random
 import re
 
 import chess
 import pytest
 
-from uci_client import MIDDLEGAME, ROOT, Client
+from uci_client import MIDDLEGAME, ROOT, Client, cornered_king
 
 FAULTY_PROGRAM = os.environ.get("GLISSADE_FAULTY", ROOT / "build/tests/glissade-faulty")
 
@@ -20,6 +21,14 @@ def gpu_reports(lines):
 def set_up(client, **options):
     commands = (f"setoption name {name} value {value}" for name, value in options.items())
     return gpu_reports(client.sync(*commands))
+
+
+def mates_of(answer):
+    return {
+        line.pv[0]: line.score
+        for line in answer.final_lines
+        if line.unit == "mate" and 0 < line.score <= 5
+    }
 
 
 def search_until(client, pattern):
@@ -90,3 +99,23 @@ def test_the_warps_score_every_legal_move():
         answer = client.search(MIDDLEGAME, "depth 9")
         assert {info.pv[0] for info in answer.final_lines} == {m.uci() for m in board.legal_moves}
         assert not gpu_reports(answer.lines)
+
+
+def test_a_card_proves_the_mates_that_a_thread_does():
+    rng, lengths = random.Random(1), set()
+    with Client() as on_card, Client() as on_thread:
+        set_up(on_card, GpuHash=16, Backend="gpu", MultiPV=100)
+        set_up(on_thread, Backend="cpu", MultiPV=100)
+        for _ in range(6):
+            fen = cornered_king(rng).fen()
+            found, expected = (each.search(fen, "mate 5") for each in (on_card, on_thread))
+            assert found.notices == expected.notices and mates_of(found) == mates_of(expected)
+            lengths |= set(mates_of(found).values())
+    assert 5 in lengths
+
+
+def test_a_card_can_be_used_in_part():
+    with Client() as client:
+        [report] = set_up(client, GpuHash=16, GpuProcessors=2, GpuWarps=5, Backend="gpu")
+        assert f" {5 * 3 + 1} warps" in report  # with their helpers, and the IO warp
+        assert client.search(MIDDLEGAME, "depth 6").best_line.depth == 6

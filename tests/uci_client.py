@@ -250,3 +250,16 @@ def error_of(*arguments, stdin=""):
     result = run_program(*arguments, stdin=stdin)
     assert result.returncode == 1, result.stdout
     return result.stderr
+
+
+def cornered_king(rng):
+    while True:
+        board = chess.Board(None)
+        squares = rng.sample([square for square in chess.SQUARES if square >= chess.A4], 6)
+        squares[0] = rng.choice([chess.A8, chess.H8, chess.D8])
+        for square, symbol in zip(
+            squares, "kK" + rng.choice(["QNpb", "RRnp", "RBPp"]), strict=True
+        ):
+            board.set_piece_at(square, chess.Piece.from_symbol(symbol))
+        if board.is_valid() and not board.is_game_over():
+            return board

@@ -18,7 +18,7 @@ from peer import DEFAULT_PEER, describe_peer
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 PERFT_DEPTHS = {"gpu": (9, 7), "cpu": (6, 5)}  # of the start position and of Kiwipete
-WARPS_PER_PROCESSOR = (2, 4, 6, 10)  # no more fit the shared memory of an H100 or H200
+WARPS_PER_PROCESSOR = (2, 4, 8)  # no more fit a block
 PLOTTED_ITERATIONS = 11
 SHALLOWER_FOR_WARPS = 2  # plies; it keeps the whole run under five minutes
 SUITE_NODES = 100_000
@@ -138,7 +138,7 @@ def main() -> None:
     parser.add_argument("engine")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
     parser.add_argument("--seconds", default="5", help="one thread's time for each opening (5)")
-    parser.add_argument("--openings", default="12")
+    parser.add_argument("--openings", default="24")
     parser.add_argument("--peer", default=DEFAULT_PEER, help="a Stockfish (%(default)s)")
     parser.add_argument(
         "--suite", type=Path, action="append", default=[], help="an EPD file to solve"

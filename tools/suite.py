@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
@@ -25,7 +25,7 @@ from matchplay.openings import epd_lines, opening_of_line, read_chess_file
 from matchplay.pgn import printable
 from matchplay.player import Forfeit, Player
 from matchplay.search_output import SearchOutput, legal_move, parse_search
-from matchplay.settings import EngineSpec, MatchError, Nodes, Settings
+from matchplay.settings import EngineSpec, MatchError, MoveTime, Nodes, Settings
 
 MOVE_COUNTERS = re.compile(r"^((?:\S+\s+){4})\d+\s+\d+\b[\s;]*")
 
@@ -37,6 +37,7 @@ class Puzzle:
     best_moves: list[chess.Move]
     avoided_moves: list[chess.Move]
     mate: int | None
+    asks_for_mate: bool = False
 
 
 @dataclass
@@ -125,7 +126,8 @@ def attempt(solver: Solver, puzzle: Puzzle, limits: GameClock) -> Attempt:
     try:
         solver.new_game()
         seconds = limits.seconds_until_forfeit(board.turn)
-        solver.think(board, f"position fen {board.fen()}", limits.go_arguments(), seconds, solver)
+        go = limits.go_arguments() + f" mate {puzzle.mate}" * puzzle.asks_for_mate
+        solver.think(board, f"position fen {board.fen()}", go, seconds, solver)
         result = judge(puzzle, solver.lines)
     except Forfeit:
         result = Attempt(puzzle)
@@ -177,7 +179,10 @@ def parse_arguments(words: Sequence[str] | None) -> Namespace:
     add = parser.add_argument
     add("command", metavar="CMD", type=parse_command, help="the engine")
     add("suite", metavar="FILE.epd", type=Path, help="one position a line")
-    add("--nodes", metavar="N", type=parse_count, required=True, help="for each position")
+    limit = parser.add_mutually_exclusive_group(required=True).add_argument
+    limit("--nodes", metavar="N", type=parse_count, help="for each position")
+    limit("--movetime", metavar="MS", type=parse_count, help="for each position")
+    add("--go-mate", metavar="N", type=parse_count, help="ask for the dm of each, up to N")
     add_option_flag(add, "--option", "the engine")
     add("--concurrency", metavar="N", type=parse_count, default=1, help="engines (default: 1)")
     add("--limit", metavar="N", type=parse_count, help="only the first N positions")
@@ -186,11 +191,18 @@ def parse_arguments(words: Sequence[str] | None) -> Namespace:
 
 
 def run(arguments: Namespace) -> bool:
-    puzzles = list(islice(read_puzzles(arguments.suite), arguments.limit))
+    longest = arguments.go_mate
+    wanted = (
+        replace(each, asks_for_mate=bool(longest))
+        for each in read_puzzles(arguments.suite)
+        if not longest or (each.mate and each.mate <= longest)
+    )
+    puzzles = list(islice(wanted, arguments.limit))
     if not puzzles:
-        raise MatchError(f"{arguments.suite} holds no positions")
+        raise MatchError(f"{arguments.suite} holds no positions{' with such a dm' * bool(longest)}")
     engine = EngineSpec(arguments.command, tuple(arguments.option), None)
-    settings = Settings((engine, engine), Nodes(arguments.nodes))
+    limit = Nodes(arguments.nodes) if arguments.nodes else MoveTime(arguments.movetime)
+    settings = Settings((engine, engine), limit)
     attempts = attempt_all(puzzles, settings, arguments.concurrency)
     report(attempts, arguments.unsolved)
     return not any(each.faults for each in attempts)

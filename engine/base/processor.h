@@ -194,6 +194,12 @@ INLINE void shared_fence(void) {
     __threadfence();
 }
 
+// Other searchers see this store after all of the lane's earlier accesses.
+INLINE void shared_release32(uint32_t *at, uint32_t value) {
+    shared_fence();
+    shared_store32(at, value);
+}
+
 // The two halves of a hand-over between a device and the host.
 INLINE uint32_t acquire_word(const uint32_t *at) {
     uint32_t value = shared_load32(at);
@@ -293,9 +299,14 @@ INLINE void shared_store_pair(WordPair *at, WordPair pair) {
     shared_store64(&at->second, pair.second);
 }
 
-// On the host, searchers that share more than the table take turns on one thread.
 INLINE void shared_fence(void) {
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+#ifndef __SANITIZE_THREAD__ // which knows no fences, and needs none between atomic accesses
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+#endif
+}
+
+INLINE void shared_release32(uint32_t *at, uint32_t value) {
+    __atomic_store_n(at, value, __ATOMIC_RELEASE);
 }
 
 INLINE uint32_t acquire_word(const uint32_t *at) {

@@ -75,3 +75,36 @@ void best_result_offer(BestResult *best_result, const Progress *progress, int so
     best_result->changes++;
     publish_iteration(best_result, progress);
 }
+
+// A vote weighs by its depth, and by how far its score is above the lowest.
+static int64_t votes_for(Move move, const Line *lines, int threads) {
+    const int least_weight = 20;
+    int lowest = SCORE_INFINITE;
+    int64_t votes = 0;
+    for (int i = 0; i < threads; i++)
+        lowest = lines[i].bound != BOUND_NONE ? min_int(lowest, lines[i].score) : lowest;
+    for (int i = 0; i < threads; i++)
+        if (lines[i].bound != BOUND_NONE && lines[i].moves[0] == move)
+            votes += (int64_t)(lines[i].score - lowest + least_weight) * lines[i].depth;
+    return votes;
+}
+
+void best_result_vote(BestResult *best_result, const Line *lines, int threads) {
+    Line *best = best_result->best.lines;
+    int depth = best_result->best.depth;
+    if (best_result->source >= threads || is_decisive(best->score))
+        return;
+    int64_t most = votes_for(best->moves[0], lines, threads);
+    for (const Line *line = lines; line < lines + threads; line++) {
+        if (line->bound == BOUND_NONE || line->moves[0] == best->moves[0] ||
+            is_decisive(line->score))
+            continue;
+        int64_t votes = votes_for(line->moves[0], lines, threads);
+        if (votes > most) {
+            most = votes;
+            *best = *line;
+            best_result->best.depth = min_int(depth, line->depth - (line->bound != BOUND_EXACT));
+            best_result->changes++;
+        }
+    }
+}

@@ -20,3 +20,6 @@ void best_result_offer(BestResult *best_result, const Progress *progress, int so
 // These two look only at the lines in use.
 void progress_assign(Progress *to, const Progress *from);
 bool progress_equals(const Progress *a, const Progress *b);
+// For a job of one line. Where a thread has the best result, and it is undecided, the threads'
+// latest `lines` vote for the move. One with no bound has no vote.
+void best_result_vote(BestResult *best_result, const Line *lines, int threads);

@@ -1,5 +1,7 @@
 #include "engine/control/dispatch.h"
 
+#include <string.h>
+
 #include "engine/search/team.h"
 
 enum { NODES_PER_TURN = 512 };         // between two looks at the clock
@@ -39,6 +41,14 @@ static int export_depth_of(const DispatchPlan *plan) {
                    plan->cluster ? plan->cluster->export_depth : NO_EXPORT);
 }
 
+static void start_team(Dispatch *dispatch) {
+    Team *team = &dispatch->resources->team;
+    memset(team->refutations, 0, sizeof team->refutations);
+    team->root.job = dispatch->job;
+    root_start(&team->root);
+    dispatch->offered_updates = 0;
+}
+
 // The job must not change meanwhile.
 static void start_job(const Dispatch *dispatch, int thread) {
     Resources *resources = dispatch->resources;
@@ -48,6 +58,14 @@ static void start_job(const Dispatch *dispatch, int thread) {
     searcher->tablebase = dispatch->plan.tablebase;
     searcher_export_to(searcher, resources->outgoing, &resources->outgoing_written,
                        export_depth_of(&dispatch->plan));
+    searcher->corrections = resources->workers[0]->histories.correction;
+    if (dispatch->plan.threads_share_root) {
+        Team *team = &resources->team;
+        searcher->root = &team->root;
+        searcher_join_team(searcher, thread, (TeamRules)THREAD_TEAM_RULES, team->busy,
+                           team->refutations);
+        return;
+    }
     if (cluster)
         searcher_join_team(searcher, cluster->first_id + thread, cluster->rules, cluster->busy,
                            cluster->refutations);
@@ -65,10 +83,32 @@ static void abandon_job(const Dispatch *dispatch, int thread) {
 static void offer_progress(Dispatch *dispatch, uint32_t job_number, const Progress *progress,
                            int source) {
     monitor_enter(&dispatch->monitor);
-    if (job_number == dispatch->job_number)
+    if (job_number == dispatch->job_number) {
         best_result_offer(&dispatch->best_result, progress, source);
+        if (source < MAX_THREADS)
+            dispatch->thread_lines[source] = progress->lines[0];
+    }
     monitor_notify(&dispatch->monitor);
     monitor_leave(&dispatch->monitor);
+}
+
+// Returns false if that must be tried again, as a teammate is changing the root.
+static bool offer_team_progress(Dispatch *dispatch) {
+    Root *root = &dispatch->resources->team.root;
+    if (shared_load32(&root->updates) == shared_load32(&dispatch->offered_updates))
+        return true;
+    monitor_enter(&dispatch->monitor);
+    bool is_locked = try_lock(&root->lock);
+    if (is_locked) {
+        Progress progress;
+        copy_progress(&progress, root);
+        shared_store32(&dispatch->offered_updates, root->updates);
+        unlock(&root->lock);
+        best_result_offer(&dispatch->best_result, &progress, 0);
+        monitor_notify(&dispatch->monitor);
+    }
+    monitor_leave(&dispatch->monitor);
+    return is_locked;
 }
 
 static uint64_t nodes_left(const Dispatch *dispatch) {
@@ -92,13 +132,15 @@ static bool search_slice(Dispatch *dispatch, int thread, uint32_t job_number) {
     uint64_t nodes = searcher->nodes, hits = searcher->tablebase_hits, left = nodes_left(dispatch);
     uint64_t whole =
         dispatch->plan.cluster && thread == 0 ? NODES_PER_CLUSTER_TURN : NODES_PER_TURN;
-    uint32_t updates = searcher->root->updates;
+    uint32_t updates = shared_load32(&searcher->root->updates);
     // The first iteration is always finished: without it the move would be arbitrary.
-    uint64_t turn = left < whole && searcher->root->depth > 0 ? left : whole;
+    uint64_t turn = left < whole && shared_load32(&searcher->root->depth) > 0 ? left : whole;
     bool unfinished = dispatch->code->advance(searcher, nodes + turn);
     shared_add64(&dispatch->nodes, searcher->nodes - nodes);
     if (searcher->tablebase_hits != hits)
         shared_add64(&dispatch->tablebase_hits, searcher->tablebase_hits - hits);
+    if (dispatch->plan.threads_share_root)
+        return !offer_team_progress(dispatch) || unfinished;
     if (searcher->root->updates != updates) {
         Progress progress;
         copy_progress(&progress, searcher->root);
@@ -168,6 +210,7 @@ static void offer_from_device(void *context, const Progress *progress, int sourc
 void dispatch_start_devices(Dispatch *dispatch) {
     Resources *resources = dispatch->resources;
     const DispatchPlan *plan = &dispatch->plan;
+    const MateProof *proof = plan->cluster ? NULL : plan->proof; // a cluster's job is one root move
     for (int i = 0; !dispatch->devices_are_started && i < plan->link_count; i++)
         link_begin_search(
             resources->links[i],
@@ -178,6 +221,8 @@ void dispatch_start_devices(Dispatch *dispatch) {
                             .relay = plan->link_count > 1 || plan->cluster,
                             .host_searches = plan->host_searches,
                             .latest_iteration = &dispatch->best_result.latest_iteration,
+                            .mate_problem = proof ? mate_proof_problem(proof) : NULL,
+                            .mate_moves = proof ? mate_proof_moves(proof) : 0,
                             .offer = offer_from_device,
                             .context = dispatch,
                             .source = MAX_THREADS + i});
@@ -221,7 +266,11 @@ void dispatch_assign(Dispatch *dispatch, const Job *job) {
     dispatch->job = *job;
     shared_store32(&dispatch->job_number, dispatch->job_number + 1);
     best_result_start(&dispatch->best_result, job);
+    for (int i = 0; i < pool_size(dispatch->resources->pool); i++)
+        dispatch->thread_lines[i].bound = BOUND_NONE;
     monitor_leave(&dispatch->monitor);
+    if (dispatch->plan.threads_share_root)
+        start_team(dispatch);
     start_job(dispatch, 0);
     dispatch->main_thread_is_done = false;
 }
@@ -241,4 +290,10 @@ void dispatch_end(Dispatch *dispatch) {
     release_word(&dispatch->stop, 1);
     release_devices(dispatch);
     abandon_job(dispatch, 0);
+    monitor_enter(&dispatch->monitor);
+    if (dispatch->plan.threads_vote)
+        best_result_vote(&dispatch->best_result, dispatch->thread_lines,
+                         pool_size(dispatch->resources->pool));
+    shared_store32(&dispatch->job_number, dispatch->job_number + 1); // no later result counts
+    monitor_leave(&dispatch->monitor);
 }

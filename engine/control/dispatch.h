@@ -13,6 +13,8 @@ typedef struct {
     const ClusterHooks *cluster; // null when alone
     int link_count;              // devices in use
     bool host_searches;          // the main thread, even beside working devices
+    bool threads_share_root;     // as a team; then there is only one job
+    bool threads_vote;           // for the move, at the end
     int share_depth;
     uint64_t node_limit;
     MateProof *proof; // which the threads take turns at beside the job, or null
@@ -33,10 +35,12 @@ typedef struct {
     uint32_t job_number;            // changes inside `monitor`
     uint64_t deadline;              // by time_now()
     uint64_t nodes, tablebase_hits; // of the CPU threads
+    uint32_t offered_updates;       // of a team's root; changes inside `monitor`
 
-    Monitor monitor; // wakes the main thread, and guards the next two
+    Monitor monitor; // wakes the main thread, and guards the next three
     Job job;
-    BestResult best_result; // of that job
+    BestResult best_result;         // of that job
+    Line thread_lines[MAX_THREADS]; // the latest of each
 
     Monitor helpers;             // wakes the helpers, and guards the next two
     uint32_t helpers_job_number; // a job's number

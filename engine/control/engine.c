@@ -35,7 +35,6 @@ Settings engine_default_settings(void) {
         .backend = BACKEND_AUTO,
         .threads = 1,
         .hash_megabytes = 64,
-        .gpu_hash_megabytes = 512,
         .gpu_devices = "0",
         .gpu_shape = {.warps_per_processor = 4,
                       .warps_per_history = ALL_WARPS,

@@ -6,10 +6,8 @@
 #include "engine/base/parallel.h"
 #include "engine/control/best_result.h"
 #include "engine/cpu/cpu_code.h"
-#include "engine/cpu/mate_prover.h"
 
 enum { SHORT_MATE_MOVES = 3, SMALL_TABLE_BYTES = 1 << 20, LARGE_TABLE_BYTES = 64 << 20 };
-enum { PROOF_BUCKET_BYTES = 2 * sizeof(uint64_t) };
 
 // What a thread is asking its prover.
 typedef enum {
@@ -45,32 +43,18 @@ struct MateProof {
     ProofThread threads[];
 };
 
-// The root is left out: a shortest mate never comes back to it.
-static void find_drawn_keys(MateProblem *problem, const Game *game) {
-    for (int later = 1; later <= game->known; later++) {
-        uint64_t key = game_earlier_key(game, later);
-        bool stood_before = false;
-        for (int earlier = later + 2; earlier <= game->known; earlier += 2)
-            stood_before |= game_earlier_key(game, earlier) == key;
-        if (stood_before)
-            problem->drawn_keys[problem->drawn_count++] = key;
-    }
-}
-
 MateProof *mate_proof_create(const Job *job, int moves, int threads) {
     MateProof *proof = calloc(1, sizeof *proof + (size_t)threads * sizeof(ProofThread));
     size_t bytes = moves <= SHORT_MATE_MOVES ? SMALL_TABLE_BYTES : LARGE_TABLE_BYTES;
-    if (!proof || !(proof->problem.table = map_zeroed(bytes))) {
+    uint64_t *table = proof ? map_zeroed(bytes) : NULL;
+    if (!table) {
         free(proof);
         return NULL;
     }
     proof->code = fastest_cpu_code();
     proof->job = *job;
     proof->moves = min_int(moves, MAX_PROOF_MOVES);
-    proof->problem.buckets = bytes / PROOF_BUCKET_BYTES;
-    proof->problem.attacker = job->game.board.side;
-    proof->problem.first_relevant_count = FIFTY_MOVE_PLIES - 2 * proof->moves;
-    find_drawn_keys(&proof->problem, &job->game);
+    mate_problem_init(&proof->problem, &job->game, proof->moves, table, bytes);
     monitor_init(&proof->monitor);
     return proof;
 }
@@ -207,6 +191,10 @@ bool mate_proof_is_over(MateProof *proof) {
     bool over = is_over(proof);
     monitor_leave(&proof->monitor);
     return over;
+}
+
+const MateProblem *mate_proof_problem(const MateProof *proof) {
+    return &proof->problem;
 }
 
 int mate_proof_moves(const MateProof *proof) {

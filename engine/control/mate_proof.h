@@ -2,6 +2,7 @@
 // threads take turns at it, each with root moves of its own.
 #pragma once
 
+#include "engine/search/mate_prover.h"
 #include "engine/search/progress.h"
 
 typedef struct MateProof MateProof;
@@ -15,6 +16,8 @@ void mate_proof_destroy(MateProof *proof);
 uint64_t mate_proof_advance(MateProof *proof, int thread, uint64_t nodes);
 bool mate_proof_is_over(MateProof *proof);
 int mate_proof_moves(const MateProof *proof);
+// Others may add verdicts to its table.
+const MateProblem *mate_proof_problem(const MateProof *proof);
 
 // The keys so far, the quickest first. Each line is played out to the mate, against the longest
 // defence.

@@ -10,6 +10,7 @@ enum { MAX_DEVICES = 16 };
 typedef struct {
     Pool *pool;
     Worker *workers[MAX_THREADS]; // one for each thread of the pool
+    Team team;                    // of those threads
     Link *links[MAX_DEVICES];
     int link_count;
     TranspositionTable tt;

@@ -517,6 +517,13 @@ static void plan_dispatch(Session *session) {
                          .share_depth = options->share_depth,
                          .node_limit = session->limits.nodes,
                          .proof = session->proof};
+    // On one line, a team of threads is deeper than threads that share only tables, but weaker.
+    bool has_helpers =
+        full_strength && !options->cluster && pool_size(session->resources->pool) > 1;
+    plan.threads_share_root = has_helpers && session->job.line_count > 1;
+    // A vote may go to a shallower line, which only a game is the better for.
+    plan.threads_vote =
+        has_helpers && !plan.threads_share_root && session->timeman.maximum != NO_TIME_LIMIT;
     if (session->ranked && session->ranking.by_distance)
         plan.tablebase.max_pieces = 0;
     session->near_tablebases = is_near_tablebases(&plan.tablebase, &session->job.game.board);

@@ -1,6 +1,6 @@
 // Compiled once for each instruction set, with CPU_CODE naming the result.
 #include "engine/cpu/cpu_code.h"
-#include "engine/cpu/mate_prover.h"
+#include "engine/search/mate_prover.h"
 #include "engine/search/search.h"
 
 static bool advance_search(Searcher *searcher, uint64_t node_limit) {

@@ -3,21 +3,23 @@
 
 #include "engine/search/io_warp.h"
 
-enum { MIN_TEAM_WARPS = 2, MAX_TEAM_WARPS = 12 }; // on each of a device's processors
-enum { ALL_WARPS = 10000 };                       // more than any team has
+enum { MAX_TEAM_WARPS = 12 };  // that may be asked for on each of a device's processors
+enum { LEAST_PROCESSORS = 2 }; // one is the IO warp's
+enum { ALL_WARPS = 10000 };    // more than any team has
 // A host that searches also takes entries this much shallower than the share depth.
 enum { SHALLOW_PLIES = 2 };
 
 typedef struct {
-    int warps_per_processor;
-    int warps_per_history; // how many warps share one set of histories
-    int share_depth;       // TT entries this deep cross the bus
+    int processors;          // the most to use; 0 is all
+    int warps_per_processor; // that search
+    int warps_per_history;   // how many warps share one set of histories
+    int share_depth;         // TT entries this deep cross the bus
     TeamRules rules;
 } TeamShape;
 
 typedef struct {
     int ordinal;
-    size_t tt_bytes;
+    size_t tt_bytes; // 0 leaves it to the device
     Network network; // in host memory; needed only while opening
     TeamShape shape;
 } DeviceConfig;

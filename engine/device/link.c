@@ -23,7 +23,7 @@ struct Link {
     // The link's thread alone uses these.
     void *device;
     DeviceInfo info;
-    uint32_t from_device, to_device; // ring positions
+    uint32_t from_device, to_device, next_verdict; // ring positions
     Microseconds preempted;
     Job job;
     Progress progress;
@@ -73,6 +73,16 @@ static void import_from_device(Link *link) {
                 ring_write(link->search.outgoing, sealed_key(chunk[i]), entry);
         }
     }
+}
+
+// With no problem they are dropped.
+static void take_verdicts(Link *link, const MateProblem *problem) {
+    WordPair sealed;
+    for (int i = 0; i < RING_SLOTS * TT_AGES &&
+                    ring_read(link->info.mailbox->verdicts, link->next_verdict, &sealed);
+         i++, link->next_verdict++)
+        if (problem)
+            import_verdict(problem, sealed);
 }
 
 static void export_to_device(Link *link) {
@@ -143,6 +153,7 @@ static void sync_with_device(Link *link) {
     export_to_device(link);
     shared_store64(&mailbox->latest_iteration, shared_load64(link->search.latest_iteration));
     import_from_device(link);
+    take_verdicts(link, link->search.mate_problem);
 }
 
 // Returns whether this search still wants the device.
@@ -203,6 +214,8 @@ static void run_search(Link *link) {
     mailbox->nodes = mailbox->preempted_microseconds = mailbox->latest_iteration = 0;
     mailbox->stop = mailbox->hashfull = mailbox->root_move = 0;
     mailbox->taken = mailbox->published;
+    mailbox->mate_moves = (uint32_t)link->search.mate_moves;
+    take_verdicts(link, NULL); // those of an earlier problem may not hold in this one
     mailbox->wanted_depth = (uint32_t)max_int(
         link->config.shape.share_depth - (link->search.host_searches ? SHALLOW_PLIES : 0), 1);
     reset_watchdog(link);
@@ -279,7 +292,7 @@ Link *link_open(const DeviceDriver *driver, const DeviceConfig *config) {
     link->driver = driver;
     link->config = *config;
     link->config.network.weights = link->weights = map_zeroed(weight_bytes);
-    link->from_device = link->to_device = RING_START;
+    link->from_device = link->to_device = link->next_verdict = RING_START;
     if (link->weights)
         memcpy(link->weights, config->network.weights, weight_bytes);
     if (!link->weights || !thread_start(&link->thread, link_thread, link, LIBRARY_STACK_BYTES)) {

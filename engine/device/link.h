@@ -4,6 +4,7 @@
 
 #include "engine/base/parallel.h"
 #include "engine/device/driver.h"
+#include "engine/search/mate_prover.h"
 
 typedef struct Link Link;
 
@@ -16,6 +17,8 @@ typedef struct {
     bool relay;          // pass this device's entries on to the others
     bool host_searches;  // so it has a use for shallow entries
     const uint64_t *latest_iteration;
+    const MateProblem *mate_problem; // takes the device's verdicts; null if there is no proof
+    int mate_moves;
     void (*offer)(void *context, const Progress *progress, int source);
     void *context;
     int source;

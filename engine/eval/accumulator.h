@@ -58,27 +58,28 @@ INLINE void update_stretch(Network network, SideUpdate update, const PieceChange
 INLINE void start_from_cache(Network network, AccumulatorCache *cache, const Board *after,
                              SideUpdate *update, PieceChanges *changes) {
     CachedSide *cached = &outside(cache->memory)->views[update->view];
-    bool is_filled = cache->filled >> update->view & 1;
+    uint16_t *filled = &cache->filled[side_of_view(update->view)];
+    bool is_filled = *filled >> update->view & 1;
     Board before = is_filled ? cached->board : empty_board(WHITE);
     list_changes(changes, &before, after);
     update->from = is_filled ? cached->neurons : accumulator_bias(network);
     update->copy = cached->neurons;
     lanes_sync();
-    cache->filled |= 1U << update->view;
+    *filled |= (uint16_t)(1U << update->view);
     if (is_first_lane())
         cached->board = *after;
 }
 
-// Fills `child` for the board `after`. `parent` is the accumulator of `before`, which may be any
-// board, or null.
-OUT_OF_LINE void update_accumulator(Network network, NEAR_POINTER(AccumulatorCache) cache,
-                                    const Accumulator *parent, NEAR_POINTER(const Board) before,
-                                    Accumulator *child, NEAR_POINTER(const Board) after) {
+// Fills some sides of `child` for the board `after`. `parent` is the accumulator of `before`, which
+// may be any board, or null.
+INLINE void update_sides(Network network, AccumulatorCache *cache, const Accumulator *parent,
+                         const Board *before, Accumulator *child, const Board *after,
+                         int first_side, int last_side) {
     PieceChanges changes;
     bool is_listed = false;
     lanes_sync();
     ROLLED
-    for (int side = WHITE; side <= BLACK; side++) {
+    for (int side = first_side; side <= last_side; side++) {
         SideUpdate update = {NULL, child->neurons[side], NULL, view_of(network, after, side)};
         bool keeps_view = lanes_agree(parent && update.view == view_of(network, before, side));
         if (!keeps_view) {
@@ -94,4 +95,10 @@ OUT_OF_LINE void update_accumulator(Network network, NEAR_POINTER(AccumulatorCac
             update_stretch(network, update, &changes, lanes_offset(done));
     }
     lanes_sync();
+}
+
+OUT_OF_LINE void update_accumulator(Network network, NEAR_POINTER(AccumulatorCache) cache,
+                                    const Accumulator *parent, NEAR_POINTER(const Board) before,
+                                    Accumulator *child, NEAR_POINTER(const Board) after) {
+    update_sides(network, cache, parent, before, child, after, WHITE, BLACK);
 }

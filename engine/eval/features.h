@@ -5,17 +5,25 @@
 
 // A view is how one side sees the board: its own pieces as White's, from its own end, its king on
 // files a to d. It also says which bucket that king is in.
-INLINE int view_of(Network network, const Board *board, int side) {
-    int king = relative_square(side, king_square(board, side));
+INLINE int view_from(Network network, int side, int square) {
+    int king = relative_square(side, square);
     int is_mirrored = file_of(king) >= 4, from_edge = file_of(king) ^ 7 * is_mirrored;
     // At home, beside the corner or in the centre; then on ranks 3 and 4; then beyond.
     int bucket = rank_of(king) < 2 ? from_edge / 2 : 2 + (rank_of(king) >= 4);
     return min_int(bucket, network.king_buckets - 1) * VIEWS_A_BUCKET + 2 * is_mirrored + side;
 }
 
+INLINE int view_of(Network network, const Board *board, int side) {
+    return view_from(network, side, king_square(board, side));
+}
+
+INLINE int side_of_view(int view) {
+    return view & 1;
+}
+
 // The row of weights for a piece_square().
 INLINE unsigned input_of(int view, unsigned piece) {
-    int side = view & 1, flips = side * SQUARES + relative_square(side, view & 2 ? 7 : 0);
+    int side = side_of_view(view), flips = side * SQUARES + relative_square(side, view & 2 ? 7 : 0);
     return (unsigned)view / VIEWS_A_BUCKET * PIECE_SQUARES + (piece ^ (unsigned)flips);
 }
 

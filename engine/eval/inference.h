@@ -12,6 +12,13 @@ INLINE int64_t lanes_sum_wide(int64_t share) {
            lanes_sum((uint32_t)share % low_range);
 }
 
+// From the weighted sum of both sides' neurons.
+INLINE int output_score(int64_t sum, int bias) {
+    int output = (int)(sum / ACTIVATION_MAX) + bias;
+    const int common = 80; // reduces the fraction, to stay in 32 bits
+    return output * (SCORE_PER_OUTPUT / common) / ((ACTIVATION_MAX << OUTPUT_WEIGHT_BITS) / common);
+}
+
 // The network's score for the side to move.
 OUT_OF_LINE int network_score(Network network, const Accumulator *accumulator,
                               NEAR_POINTER(const Board) board) {
@@ -30,7 +37,35 @@ OUT_OF_LINE int network_score(Network network, const Accumulator *accumulator,
                                        vector_load_weights(other_weights + at));
     }
     int64_t total = lanes_sum_wide(vector_sum_total(own_sum) + vector_sum_total(other_sum));
-    int output = (int)(total / ACTIVATION_MAX) + output_biases(network)[bucket];
-    const int common = 80; // reduces the fraction, to stay in 32 bits
-    return output * (SCORE_PER_OUTPUT / common) / ((ACTIVATION_MAX << OUTPUT_WEIGHT_BITS) / common);
+    return output_score(total, output_biases(network)[bucket]);
+}
+
+// The rows of weights by which a move changes one side's neurons.
+typedef struct {
+    unsigned removed, added, captured;
+    bool captures;
+} MoveRows;
+
+// Takes one side's neurons through a move, and returns their sum by a row of output weights.
+INLINE int64_t update_and_weigh(Network network, MoveRows rows, const int16_t *from, int16_t *to,
+                                unsigned output) {
+    VectorSum sum = vector_sum_zero();
+    int done = 0;
+    ROLLED
+    do {
+        int at = (int)lanes_offset(done);
+        Network part = {element_at(network.weights, at), network.width, network.king_buckets};
+        Vector weights = vector_load_weights(network_row(part, output));
+        Vector loss = vector_load_weights(network_row(part, rows.removed));
+        Vector gain = vector_load_weights(network_row(part, rows.added));
+        Vector neurons = vector_load(element_at(from, at));
+        if (rows.captures)
+            neurons =
+                vector_subtract(neurons, vector_load_weights(network_row(part, rows.captured)));
+        neurons = vector_add(vector_subtract(neurons, loss), gain);
+        vector_store(element_at(to, at), neurons);
+        sum = vector_dot_squares(sum, neurons, weights);
+        done += VECTOR_STRIDE;
+    } while (lanes_agree(done < network.width));
+    return lanes_sum_wide(vector_sum_total(sum));
 }

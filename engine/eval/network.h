@@ -52,7 +52,7 @@ typedef struct {
 // One side's half of an accumulator, for the last board that had each view of features.h.
 typedef struct {
     CachedSides *memory;
-    uint32_t filled; // a bit a view; uniform state
+    uint16_t filled[2]; // for each side, a bit a view; uniform state
 } AccumulatorCache;
 
 INLINE unsigned output_bucket(const Board *board) {
@@ -69,8 +69,11 @@ INLINE unsigned input_count(Network network) {
 INLINE const int16_t *accumulator_bias(Network network) {
     return network_row(network, input_count(network));
 }
+INLINE unsigned output_row(Network network, unsigned bucket) {
+    return input_count(network) + 1 + 2 * bucket;
+}
 INLINE const int16_t *output_weights(Network network, unsigned bucket) {
-    return network_row(network, input_count(network) + 1 + 2 * bucket);
+    return network_row(network, output_row(network, bucket));
 }
 INLINE const int32_t *output_biases(Network network) {
     return (const int32_t *)output_weights(network, OUTPUT_BUCKETS);

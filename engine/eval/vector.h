@@ -40,14 +40,16 @@ INLINE int64_t vector_sum_total(VectorSum sum) {
     return sum;
 }
 
-// Both squares fit 16 bits and both weights 8, so one two-way dot product adds a pair of neurons.
+// A two-way dot product takes signed halves and unsigned bytes. Two of them, each with a byte of 0,
+// multiply a pair of clipped neurons by their weights, and a third by the neurons again.
 INLINE VectorSum activate_pair(VectorSum sum, uint32_t neurons, uint32_t weights) {
     uint32_t clipped = __vimin_s16x2_relu(neurons, ACTIVATION_MAX << 16 | ACTIVATION_MAX);
-    uint32_t low = clipped & 0xFFFF, high = clipped >> 16;
-    uint32_t squares = high * (clipped - low) + low * low;
-    asm("dp2a.lo.u32.s32 %0, %1, %2, %0;"
+    uint32_t bytes = __byte_perm(clipped, 0, 0x2120), low, high; // first, second, 0, second
+    asm("dp2a.lo.s32.u32 %0, %1, %2, 0;" : "=r"(low) : "r"(weights), "r"(clipped));
+    asm("dp2a.hi.s32.u32 %0, %1, %2, 0;" : "=r"(high) : "r"(weights), "r"(bytes));
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;"
         : "+r"(sum)
-        : "r"(squares), "r"(__byte_perm(weights, 0, 0x20)));
+        : "r"(__byte_perm(low, high, 0x5410)), "r"(bytes));
     return sum;
 }
 

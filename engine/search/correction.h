@@ -20,7 +20,7 @@ ONE_COPY unsigned correction_place(NEAR_POINTER(const Frame) frame, int kind) {
 }
 
 INLINE int16_t *correction_counter(const Searcher *searcher, const Frame *frame, int kind) {
-    return searcher->histories->correction + correction_place(frame, kind);
+    return searcher->corrections + correction_place(frame, kind);
 }
 
 INLINE void prefetch_corrections(const Searcher *searcher, const Frame *frame) {

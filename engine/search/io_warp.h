@@ -8,9 +8,11 @@
 // Host memory that a device can reach. Every word has one writer.
 typedef struct {
     WordPair to_device[RING_SLOTS], to_host[RING_SLOTS];
+    WordPair verdicts[RING_SLOTS]; // of the device's mate provers
 
     uint64_t latest_iteration; // host
     uint32_t wanted_depth;     // host: of the entries that the device sends; fixed during a search
+    uint32_t mate_moves;       // host: of the mate that it is proving, or 0; fixed too
     uint32_t stop;             // host: end the launch now
     uint32_t taken;            // host: the number of the last progress that it has copied
 
@@ -30,8 +32,8 @@ typedef struct {
     uint64_t refutations[1 << REFUTATION_BITS];
     uint64_t nodes;
     uint32_t stop, root_move;
-    uint32_t published_updates;       // root.updates when progress was last published
-    uint32_t entries_out, entries_in; // positions in the two rings
+    uint32_t published_updates;                     // root.updates when progress was last published
+    uint32_t entries_out, entries_in, verdicts_out; // positions in the rings
 } Team;
 
 INLINE void team_start_root(Root *root) {

@@ -32,7 +32,8 @@ INLINE void init_root_frame(Searcher *searcher, Move first_move) {
     const Game *game = &root_of(searcher)->job.game;
     Frame *frame = searcher->frames;
     Window window = searcher->window;
-    set_position(searcher, frame, &game->board);
+    await_helpers(searcher);
+    set_position(searcher, frame, 0, NO_MOVE, &game->board);
     frame->node_alpha = window.alpha;
     frame->node_beta = window.beta;
     // A move that failed high is confirmed a little shallower, to have its line sooner.
@@ -66,7 +67,7 @@ INLINE int step_begin_attempt(Searcher *searcher) {
         shared_fence();
     searcher->expected = (int)lanes_first((uint32_t)expected_of_root(searcher, slot));
     searcher->seeks_mate = should_seek_mate(depth, searcher->expected);
-    searcher->ignores_earlier_searches = piece_count(&root->job.game.board) <= BASIC_MATE_PIECES;
+    searcher->ignores_earlier_searches = is_basic_mate(&root->job.game.board);
     searcher->attempt_start_nodes = searcher->nodes;
     searcher->first_move_nodes = 0;
     init_root_frame(searcher, (Move)shared_load16((const int16_t *)slot->line.moves));
@@ -82,9 +83,9 @@ INLINE void record_line(const Searcher *searcher, Line *line, int score, int bou
         line->effort = in_team(searcher) ? (uint8_t)EFFORT_UNKNOWN : (uint8_t)effort;
         line->length = searcher->frames[0].pv_length;
         for (int i = 0; i < line->length; i++)
-            line->moves[i] = moves[i];
+            store_move(&line->moves[i], moves[i]);
     }
-    line->score = (int16_t)score;
+    shared_store16(&line->score, score);
     line->bound = (uint8_t)bound;
     line->depth = searcher->window.depth;
     line->selective_depth = (uint8_t)searcher->selective_depth;

@@ -13,12 +13,15 @@ INLINE bool should_seek_mate(int depth, int expected_score) {
 }
 
 // The king of the side to move is under attack, with hardly a square to go to.
-OUT_OF_LINE bool is_confined(NEAR_POINTER(const Frame) frame) {
-    const Board *board = &frame->board;
-    Bitboard neighbours = king_attacks((int)frame->checks.king) & ~side_pieces(board, board->side);
+INLINE bool king_is_confined(const Board *board, int king, bool is_checked) {
+    Bitboard neighbours = king_attacks(king) & ~side_pieces(board, board->side);
     Bitboard threats = find_threats_on(board, neighbours);
     return (bit_count(neighbours & ~threats) <= MATE_FLIGHTS) &
-           (bit_count(neighbours & threats) + in_check(frame) >= MATE_ATTACKS);
+           (bit_count(neighbours & threats) + is_checked >= MATE_ATTACKS);
+}
+
+OUT_OF_LINE bool is_confined(NEAR_POINTER(const Frame) frame) {
+    return king_is_confined(&frame->board, (int)frame->checks.king, in_check(frame));
 }
 
 // Only the side to move at the root attacks. A check to a confined king costs no depth.

@@ -53,7 +53,7 @@ INLINE int late_move_reduction(const Searcher *searcher, const Frame *frame) {
 }
 
 // NO_MOVE is the null move.
-INLINE void play_into_child(const Searcher *searcher, Frame *frame, int extension) {
+INLINE void play_into_child(Searcher *searcher, Frame *frame, int extension) {
     Frame *child = frame + 1;
     int move = current_move(frame);
     INVARIANT(move ? move_is_legal(&frame->board, (Move)move) : !in_check(frame));
@@ -65,12 +65,13 @@ INLINE void play_into_child(const Searcher *searcher, Frame *frame, int extensio
         next = board_after(&board, move);
         reversible = min_int(min_int(frame->reversible + 1, next.halfmoves), FIFTY_MOVE_PLIES);
     }
+    await_helpers(searcher);
     child->continuation = (uint16_t)continuation;
     child->earlier_continuation = frame->continuation;
     child->reversible = (uint8_t)reversible;
     child->double_extensions = (uint8_t)(frame->double_extensions + (extension > 1));
     child->has_accumulator = false;
-    set_position(searcher, child, &next);
+    set_position(searcher, child, searcher->ply + 1, move, &next);
 }
 
 // Has the position in the next frame searched, from the loop's alpha: with a null window, but for

@@ -13,8 +13,10 @@ INLINE int return_score(Searcher *searcher, int score) {
     return STEP_RETURN;
 }
 
-INLINE void set_position(const Searcher *searcher, Frame *frame, const Board *board) {
+// The helper warps must be idle. `move` leads to the board from the ply above, or is NO_MOVE.
+INLINE void set_position(Searcher *searcher, Frame *frame, int ply, int move, const Board *board) {
     frame->board = *board;
+    start_helpers(searcher, ply, move);
     frame->key = board_key(board);
     frame->bucket = tt_bucket(&searcher->tt, frame->key);
     prefetch(frame->bucket);
@@ -39,10 +41,10 @@ INLINE int begin_loop(Frame *frame, int phase, int depth, int alpha, int beta) {
 }
 
 // 1. Draws. Like the next two, it sets the result if it returns true.
-INLINE bool ends_in_draw(Searcher *searcher, Frame *frame) {
+INLINE bool ends_in_draw(Searcher *searcher, const Frame *frame) {
     bool drawn = RARELY(may_be_draw(frame)) && lanes_agree(is_draw(searcher, frame));
     if (in_team(searcher))
-        frame->drawn = drawn;
+        searcher->drawn_ply = drawn ? searcher->ply : 0;
     searcher->result = 0;
     return drawn;
 }

@@ -114,6 +114,7 @@ enum { LMR_UNIT = 1024 };
     X(TEAM_ANTICIPATORS,                 7,      0,     16,     1)                                 \
     X(TEAM_LMR_RELIEF,                 800,      0,   2000,   100)                                 \
     X(TEAM_EXTRA_MOVES,                  8,      0,     24,     2)                                 \
+    X(TEAM_THREADS_SPLIT_DEPTH,          7,      1,     12,     1)                                 \
     /* Time management, which timeman.c explains */                                                \
     X(TIME_MOVES_AHEAD,                 24,     12,     50,     2)                                 \
     X(TIME_TARGET_PERCENT,              72,     40,    100,     3)                                 \

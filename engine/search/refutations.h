@@ -31,7 +31,8 @@ INLINE uint64_t work_key(const Frame *frame, int move) {
 // holds only for the path that this searcher came by.
 INLINE void publish_refutation(const Searcher *searcher, const Frame *frame, int score) {
     uint64_t key = work_key(frame, current_move(frame));
-    bool holds_for_all = !is_decisive(score) & !frame[1].drawn & !nears_fifty_moves(frame + 1);
+    bool holds_for_all = !is_decisive(score) & (searcher->drawn_ply != searcher->ply + 1) &
+                         !nears_fifty_moves(frame + 1);
     if (!(holds_for_all & is_first_lane()))
         return;
     refutations_store(searcher->refutations, key, score);

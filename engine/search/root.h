@@ -1,5 +1,5 @@
-// The root of a search: the job, and the lines found so far. One searcher may own it, or hundreds
-// of warps share it.
+// The root of a search: the job, and the lines found so far. One searcher may own it, or a team
+// of threads or warps share it.
 //
 // Each of the wanted lines has a slot. Every slot but the last searches one fixed move, and the
 // last finds the best of all the rest, so that slots are independent and can run side by side.
@@ -123,18 +123,21 @@ INLINE void root_start(Root *root) {
         root->slots[0].windows[job->depth_limit % OPEN_DEPTHS] = job->attempt;
 }
 
+// Teammates read a root's moves and scores without its lock.
+INLINE void store_move(Move *at, Move move) {
+    shared_store16((int16_t *)at, (int16_t)move);
+}
+
 INLINE void swap_moves(Move *a, Move *b) {
     Move kept = *a;
-    *a = *b;
-    *b = kept;
+    store_move(a, *b);
+    store_move(b, kept);
 }
 
 INLINE void swap_lines(Line *a, Line *b) {
-    for (size_t i = 0; i < sizeof(Line); i++) {
-        uint8_t kept = ((uint8_t *)a)[i];
-        ((uint8_t *)a)[i] = ((uint8_t *)b)[i];
-        ((uint8_t *)b)[i] = kept;
-    }
+    ROLLED
+    for (size_t i = 0; i < sizeof(Line) / sizeof(Move); i++)
+        swap_moves((Move *)a + i, (Move *)b + i);
 }
 
 // The best first. By insertion: it is stable, and the lines are nearly in order.
@@ -189,6 +192,5 @@ INLINE bool try_lock(uint32_t *lock) {
 }
 
 INLINE void unlock(uint32_t *lock) {
-    shared_fence();
-    shared_store32(lock, 0);
+    shared_release32(lock, 0);
 }

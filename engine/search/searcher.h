@@ -61,15 +61,19 @@ typedef struct {
 enum { ALL_SIXTEENTHS = 16 };
 
 // A few searchers have enough to do without guessing.
-#define SPREADING_RULES                                                                            \
-    .split_depth = TEAM_SPLIT_DEPTH, .rank_offset = TEAM_RANK_OFFSET,                              \
+#define SPREADING_RULES(depth)                                                                     \
+    .split_depth = (depth), .rank_offset = TEAM_RANK_OFFSET,                                       \
     .cut_node_penalty = TEAM_CUT_NODE_PENALTY
 #define SMALL_TEAM_RULES                                                                           \
-    { SPREADING_RULES }
+    { SPREADING_RULES(TEAM_SPLIT_DEPTH) }
+// Spreading costs a lone lane far more than a warp.
+#define THREAD_TEAM_RULES                                                                          \
+    { SPREADING_RULES(TEAM_THREADS_SPLIT_DEPTH) }
 #define LARGE_TEAM_RULES                                                                           \
     {                                                                                              \
-        SPREADING_RULES, .max_lead = TEAM_MAX_LEAD, .anticipators = TEAM_ANTICIPATORS,             \
-                         .lmr_relief = TEAM_LMR_RELIEF, .extra_moves = TEAM_EXTRA_MOVES            \
+        SPREADING_RULES(TEAM_SPLIT_DEPTH),                                                         \
+            .max_lead = TEAM_MAX_LEAD, .anticipators = TEAM_ANTICIPATORS,                          \
+            .lmr_relief = TEAM_LMR_RELIEF, .extra_moves = TEAM_EXTRA_MOVES                         \
     }
 
 // What a node's move loop is for. The last four are trials, whose result is not the node's.
@@ -131,10 +135,13 @@ typedef struct __attribute__((aligned(16))) {
     FrameMove killer;
     uint8_t reversible; // plies back to the last capture, pawn move or null move
     uint8_t double_extensions, awaiting, pv_length;
-    FrameFlag improving, has_accumulator;
+    union {
+        FrameFlag has_accumulator;
+        uint8_t views[2]; // of the network, where helper warps keep the accumulators
+    };
+    FrameFlag improving;
     FrameFlag confined, attacking; // the mover's king is, or the other's; see mate_search.h
     FrameFlag pruning_done;        // the loop's pruned moves are among the taken
-    FrameFlag drawn;               // by rule; kept only in a team
 } Frame;
 
 typedef struct Searcher Searcher;
@@ -149,12 +156,23 @@ typedef struct {
     int max_pieces;
 } TablebaseProbe;
 
+// What a searcher shares with its helper warps, if it has any.
+typedef struct {
+    int64_t sums[2]; // of each side's neurons
+    int ply, move;   // that they were last given
+    int bias;
+    uint8_t barrier; // at which the three meet
+    bool is_running;
+} HelperWork;
+
 struct Searcher {
     Network network;
     TranspositionTable tt;
     Histories *histories;
+    int16_t *corrections; // those of `histories`, or another thread's
     PlyData *plies;
     AccumulatorCache accumulator_cache;
+    HelperWork helpers;
     Root *root;
     uint64_t *refutations; // see refutations.h
     uint32_t *busy; // how many of the team are inside a (position, move, depth); null when alone
@@ -173,7 +191,8 @@ struct Searcher {
     bool seeks_mate;
     bool ignores_earlier_searches; // see trusted_entry()
     int step, ply, selective_depth;
-    int result; // of the node just left
+    int result;    // of the node just left
+    int drawn_ply; // of the node entered last, if it is drawn by rule, or 0; kept only in a team
 
     Frame frames[MAX_PLY];
 };
@@ -245,7 +264,10 @@ ONE_COPY void store_in_tt(NEAR_POINTER(const Frame) frame, uint64_t packed_entry
 
 // In the basic mates, the winner's positions keep coming round again. Their entries from earlier
 // searches then vouch for each other's scores, and hide that no progress is made.
-enum { BASIC_MATE_PIECES = 4 };
+INLINE bool is_basic_mate(const Board *board) {
+    const int most_pieces = 4;
+    return piece_count(board) <= most_pieces;
+}
 
 INLINE TtEntry trusted_entry(const Searcher *searcher, TtBucket bucket, uint64_t key) {
     TtEntry entry = entry_in(bucket, key);
@@ -288,7 +310,14 @@ INLINE void searcher_start(Searcher *searcher) {
     searcher->step = STEP_BEGIN_ATTEMPT;
     searcher->ply = 0;
     searcher->frames[0].has_accumulator = false;
-    searcher->accumulator_cache.filled = 0; // the network may be another
+    // The network may be another.
+    searcher->accumulator_cache.filled[WHITE] = searcher->accumulator_cache.filled[BLACK] = 0;
+    searcher->helpers.is_running = false;
+}
+
+INLINE void searcher_use_histories(Searcher *searcher, Histories *histories) {
+    searcher->histories = histories;
+    searcher->corrections = histories->correction;
 }
 
 // Connects a searcher to its memory, and starts it as one that works alone. It needs ply_limit + 1
@@ -298,7 +327,7 @@ INLINE void searcher_init(Searcher *searcher, Network network, TranspositionTabl
                           CachedSides *cached_sides, int ply_limit) {
     searcher->network = network;
     searcher->tt = tt;
-    searcher->histories = histories;
+    searcher_use_histories(searcher, histories);
     searcher->root = root;
     searcher->plies = plies;
     searcher->accumulator_cache.memory = cached_sides;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/eval/endings.h"
-#include "engine/eval/inference.h"
 #include "engine/search/correction.h"
+#include "engine/search/helper_warps.h"
 
 // Nodes that the TT evaluated have no accumulator, so it comes from the nearest that has. The
 // parent gets its own on the way, for its other children.
@@ -42,7 +42,9 @@ INLINE void work_while_tt_loads(Searcher *searcher, const Frame *frame) {
 
 INLINE int evaluate(Searcher *searcher, const Frame *frame) {
     int score = known_ending_score(&frame->board);
-    if (score == 0) {
+    if (score == 0 && HAS_HELPER_WARPS) {
+        score = score_from_helpers(searcher);
+    } else if (score == 0) {
         if (!updates_every_node(searcher))
             update_accumulators(searcher);
         score = network_score(searcher->network, &ply_data(searcher)->accumulator, &frame->board);

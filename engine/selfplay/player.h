@@ -198,7 +198,7 @@ INLINE int start_thinking(Player *player, const SelfplayPlan *plan, Searcher *se
     use_competitors_parameters(player);
     player->tts[competitor].age = (player->tts[competitor].age + 1) % TT_AGES;
     searcher->tt = player->tts[competitor];
-    searcher->histories = player->histories[competitor];
+    searcher_use_histories(searcher, player->histories[competitor]);
     searcher->network = competitor == 0 ? plan->networks[0] : plan->networks[1];
     if (solo_start(searcher, &player->game, SELFPLAY_PLY_LIMIT, 1) == 0)
         return !find_checks(board).checkers ? RESULT_DRAW

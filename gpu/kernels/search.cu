@@ -1,5 +1,6 @@
 // Many warps on one position.
 #define WARPS_IN_TEAM true
+#define HELPER_WARPS
 #include "gpu/kernels/search.h"
 
 #include "gpu/kernels/warp.cuh"
@@ -8,6 +9,10 @@ enum { NODES_PER_TURN = 32 };
 
 // The IO warp's rounds take microseconds; a gap this long means that another process had the card.
 #define PREEMPTION_NANOSECONDS 1000000ULL
+
+INLINE void meet_helpers(const Searcher *searcher) {
+    meet_warps(searcher->helpers.barrier, WARPS_A_SEARCHER);
+}
 
 KERNEL begin_kernel(TeamMemory memory) {
     int id = (int)(blockIdx.x * blockDim.x + threadIdx.x);
@@ -19,7 +24,8 @@ KERNEL begin_kernel(TeamMemory memory) {
     Team *team = memory.team;
     searcher_init(searcher, memory.network, memory.tt,
                   &memory.histories[id / memory.shape.warps_per_history], &team->root,
-                  memory.plies + (size_t)id * MAX_PLY, &memory.cached_sides[id], TEAM_PLY_LIMIT);
+                  memory.plies + (size_t)id * MAX_PLY, &memory.cached_sides[id], memory.ply_limit);
+    searcher->helpers.barrier = (uint8_t)(1 + id % memory.shape.warps_per_processor);
     searcher_join_team(searcher, id, memory.shape.rules, team->busy, team->refutations);
     searcher_export_to(searcher, memory.mailbox->to_host, &team->entries_out,
                        (int)shared_load32(&memory.mailbox->wanted_depth));
@@ -39,19 +45,37 @@ INLINE void run_io_warp(const TeamMemory *memory, uint64_t started) {
         shared_store64(total, shared_load64(total) + preempted / 1000);
 }
 
-KERNEL __launch_bounds__(MAX_TEAM_WARPS *LANES, 1) search_kernel(TeamMemory memory) {
-    LOAD_LOOKUP_TABLE(SQUARE_MASKS);
-    uint64_t started = nanoseconds_now();
-    if (warp_number() >= memory.searcher_count) {
-        if (warp_number() == memory.searcher_count)
-            run_io_warp(&memory, started);
-        return;
-    }
-    Searcher *searcher = resume_searcher(&memory.searchers[warp_number()], TEAM_PLY_LIMIT);
+INLINE void run_searcher(Searcher *searcher, Team *team, uint64_t started) {
     for (bool more = true; more && time_remains(started);) {
         uint64_t nodes = searcher->nodes;
         more = search_advance(searcher, nodes + NODES_PER_TURN);
-        more &= team_count_nodes(memory.team, searcher, searcher->nodes - nodes);
+        more &= team_count_nodes(team, searcher, searcher->nodes - nodes);
     }
-    copy_searcher(&memory.searchers[warp_number()], searcher);
+    await_helpers(searcher);
+    start_helpers(searcher, NO_PLY, NO_MOVE);
+}
+
+// A block has its searchers' warps first, then their helpers for White, and those for Black.
+KERNEL __launch_bounds__(MAX_BLOCK_SEARCHERS *WARPS_A_SEARCHER *LANES, 1)
+    search_kernel(TeamMemory memory) {
+    LOAD_LOOKUP_TABLE(SQUARE_MASKS);
+    uint64_t started = nanoseconds_now();
+    unsigned searchers = (unsigned)memory.shape.warps_per_processor;
+    unsigned place = warp_in_block() % searchers, role = warp_in_block() / searchers;
+    if (blockIdx.x == gridDim.x - 1) {
+        if (warp_in_block() == 0)
+            run_io_warp(&memory, started);
+        return;
+    }
+    Searcher *saved = &memory.searchers[blockIdx.x * searchers + place];
+    Searcher *searcher = searcher_in_block(place, memory.ply_limit);
+    if (role == 0)
+        copy_searcher(searcher, saved);
+    __syncthreads();
+    if (role > 0) {
+        run_helper(searcher, (int)role - 1);
+    } else {
+        run_searcher(searcher, memory.team, started);
+        copy_searcher(saved, searcher);
+    }
 }

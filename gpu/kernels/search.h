@@ -3,9 +3,10 @@
 
 #include "engine/device/driver.h"
 
-enum { TEAM_PLY_LIMIT = MAX_PLY - 1 };
+enum { WARPS_A_SEARCHER = 3 };    // with its helpers
+enum { MAX_BLOCK_SEARCHERS = 8 }; // more would leave a warp too few registers
 
-// A team's device memory. The last warp is the IO warp; each of the others has a searcher.
+// A team's device memory. The last block is for the IO warp; the others have searchers.
 typedef struct {
     Team *team;
     Mailbox *mailbox;
@@ -16,5 +17,5 @@ typedef struct {
     Network network;
     TranspositionTable tt;
     TeamShape shape;
-    int searcher_count;
+    int searcher_count, ply_limit;
 } TeamMemory;

@@ -5,9 +5,6 @@
 #include "engine/search/search.h"
 #include "gpu/kernels/kernel.cuh"
 
-// Far below the seconds after which a display's watchdog kills a kernel.
-#define LAUNCH_NANOSECONDS 20000000ULL
-
 // A vote, unlike a read from one lane, shows the compiler that the lanes stay together.
 INLINE bool time_remains(uint64_t started) {
     return lanes_agree(nanoseconds_now() - started < LAUNCH_NANOSECONDS);
@@ -29,12 +26,15 @@ INLINE void copy_searcher(Searcher *to, const Searcher *from) {
     lanes_sync();
 }
 
-// The block needs SEARCHER_BYTES(ply_limit) of dynamic shared memory for each of its warps.
-INLINE Searcher *resume_searcher(const Searcher *saved, int ply_limit) {
+// The block needs SEARCHER_BYTES(ply_limit) of dynamic shared memory for each of its searchers.
+INLINE Searcher *searcher_in_block(unsigned place, int ply_limit) {
     extern __shared__ __align__(16) uint64_t searcher_memory[];
-    Searcher *searcher =
-        (Searcher *)(searcher_memory +
-                     warp_in_block() * (SEARCHER_BYTES(ply_limit) / sizeof(uint64_t)));
+    return (Searcher *)(searcher_memory +
+                        place * (unsigned)(SEARCHER_BYTES(ply_limit) / sizeof(uint64_t)));
+}
+
+INLINE Searcher *resume_searcher(const Searcher *saved, int ply_limit) {
+    Searcher *searcher = searcher_in_block(warp_in_block(), ply_limit);
     copy_searcher(searcher, saved);
     return searcher;
 }

@@ -33,6 +33,18 @@ def test_many_queens_do_not_hide_a_mate_in_one(lasting_engine, limits):
     assert play_line(chess.Board(MANY_QUEENS), line.pv).is_checkmate()
 
 
+@pytest.mark.parametrize(("threads", "lines"), [(2, 2), (3, 7), (5, 3)])
+def test_threads_divide_the_lines_between_them(engine, threads, lines):
+    engine.set_option("Threads", threads)
+    engine.set_option("MultiPV", lines)
+    engine.search(MIDDLEGAME, "nodes 3000")  # which leaves the team in the middle of its work
+    two_free_pieces = "4k3/8/2q3r1/8/4B3/8/6PP/5RK1 w - - 0 1"
+    found = engine.search(two_free_pieces, "depth 9").final_lines
+    assert len({line.pv[0] for line in found}) == lines
+    assert [line.pv[0] for line in found[:2]] == ["e4c6", "e4g6"]
+    assert all(line.depth == 9 for line in found)
+
+
 def test_many_queens_do_not_break_a_node_limit(engine):
     engine.set_option("Backend", "cpu")
     without_a_mate = "1QR1K1Rb/1B1QQ3/4q2r/4Qqq1/5QQ1/2q1qqQ1/3q3Q/1krqQ1q1 w - - 0 1"

@@ -2,10 +2,9 @@
 
 import random
 
-import chess
 import pytest
 
-from uci_client import MIDDLEGAME, play_line
+from uci_client import MIDDLEGAME, cornered_king, play_line
 
 # Only 1. Ra6 mates in two, by zugzwang, which a null move would hide.
 ZUGZWANG = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"
@@ -26,19 +25,6 @@ def keys_of(board, moves):
         for move in board.legal_moves
         if is_mated_within(play_line(board, [move.uci()]), moves - 1)
     )
-
-
-def cornered_king(rng):
-    while True:
-        board = chess.Board(None)
-        squares = rng.sample([square for square in chess.SQUARES if square >= chess.A4], 6)
-        squares[0] = rng.choice([chess.A8, chess.H8, chess.D8])
-        for square, symbol in zip(
-            squares, "kK" + rng.choice(["QNpb", "RRnp", "RBPp"]), strict=True
-        ):
-            board.set_piece_at(square, chess.Piece.from_symbol(symbol))
-        if board.is_valid() and not board.is_game_over():
-            return board
 
 
 @pytest.mark.parametrize("threads", [1, 3])

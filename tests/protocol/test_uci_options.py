@@ -23,7 +23,8 @@ OPTION_TYPES = {
     "button": {"Clear Hash"},
     "check": {"Ponder", "UCI_Chess960", "UCI_ShowWDL", "UCI_LimitStrength", "Syzygy50MoveRule"},
     "string": {"GpuDevices", "SyzygyPath", "EvalFile", "CacheFile", "Debug Log File"},
-    "spin": {"GpuHash", "GpuWarps", "Threads", "Hash", "MultiPV", "Move Overhead", "UCI_Elo"}
+    "spin": {"GpuHash", "GpuWarps", "GpuProcessors", "Threads", "Hash", "MultiPV", "Move Overhead"}
+    | {"UCI_Elo"}
     | {"Skill Level", "SyzygyProbeLimit", "CacheLimit"},
 }
 

@@ -11,6 +11,7 @@ enum { SEARCHERS = 3, NODES_PER_TURN = 32, TURNS_PER_POLL = 8, POLLS_PER_LAUNCH 
 enum { POLLS_BEFORE_FAULT = 3 };
 
 #define CARD_MEMORY (1024 * MEGABYTE)
+#define DEFAULT_TT_BYTES (16 * MEGABYTE)
 #define PREEMPTION_PER_POLL (50 * MILLISECOND)
 
 typedef struct {
@@ -84,7 +85,8 @@ static bool set_up(Device *device, const DeviceConfig *config, Problem *problem)
         return fail(problem, "there is no such card");
     if (has_fault(FAULT_NO_MEMORY))
         return fail(problem, "it has too little free memory");
-    size_t bytes = has_fault(FAULT_SHORT_MEMORY) ? config->tt_bytes / 2 : config->tt_bytes;
+    size_t wanted = config->tt_bytes ? config->tt_bytes : DEFAULT_TT_BYTES;
+    size_t bytes = has_fault(FAULT_SHORT_MEMORY) ? wanted / 2 : wanted;
     size_t weight_bytes = network_weight_bytes(config->network);
     if (!tt_create(&device->tt, bytes < CARD_MEMORY ? bytes : CARD_MEMORY, problem) ||
         !tt_create(&device->weight_memory, weight_bytes, problem))

@@ -40,6 +40,13 @@ def test_help(tool, capsys):
 # ---- suite.py
 
 
+def test_go_mate_takes_only_the_short_mates_and_ends_with_them(tmp_path, capsys):
+    path = tmp_path / "suite.epd"
+    path.write_text(f"{BACK_RANK} dm 1;\n{START} dm 9;\n{START} bm e4;\n{START} dm 2;\n")
+    assert suite.main([GLISSADE, str(path), "--movetime", "3600000", "--go-mate", "2"]) == 0
+    assert capsys.readouterr().out.startswith("1 of 2 mates found")
+
+
 @pytest.mark.parametrize("concurrency", ["1", "2"])
 def test_moves_and_mates_are_counted(run_suite, concurrency):
     operations = ["bm Ra8#;", "am Ra8#;", "am Ra7;", "dm 1;", 'dm 2; id "wrong";']

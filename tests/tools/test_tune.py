@@ -21,6 +21,12 @@ BLUNDERING = "EVAL_FADING_PLIES=120,LMP_BASE=1,RFP_MARGIN=30,RFP_IMPROVING=150,R
 TOY = {name: Parameter(name, 50, 0, 100, 10) for name in "ABC"}
 
 
+def test_a_rule_of_the_team_reaches_the_card(emulated_card):
+    with Client(program=ENGINE) as client:
+        client.sync()
+        assert any("warps" in line for line in client.sync("setoption name TEAM_MAX_LEAD value 1"))
+
+
 def simulate(experiment, elo_of):
     dice = random.Random(1)
     while not experiment.is_decided() and (pair := experiment.next_pair()):

@@ -1,4 +1,5 @@
 // Choosing among the results of several searchers.
+#include "engine/base/array.h"
 #include "engine/control/best_result.h"
 #include "tests/support/check.h"
 
@@ -91,4 +92,23 @@ TEST(the_published_iteration_is_the_best_whole_iteration_of_one_open_line) {
     Progress two = {4, 2, {line_of(FIRST, 4, 5, BOUND_EXACT), line_of(THIRD, 4, 0, BOUND_EXACT)}};
     best_result_offer(&board, &two, HOST);
     assert_int_equal(latest_iteration().depth, 0);
+}
+
+static Move vote(int source, int score) {
+    const Line lines[] = {
+        line_of(FIRST, 11, score, BOUND_EXACT), line_of(SECOND, 10, 15, BOUND_EXACT),
+        line_of(SECOND, 10, 12, BOUND_EXACT), line_of(THIRD, 90, 900, BOUND_NONE)};
+    start(1);
+    offer(source, FIRST, 11, score);
+    best_result_vote(&board, lines, COUNT_OF(lines));
+    return board.best.lines[0].moves[0];
+}
+
+TEST(threads_outvote_a_deeper_thread_but_no_clear_lead_no_mate_and_no_card) {
+    const int a_card = 1000;
+    assert_int_equal(vote(HOST, 20), SECOND);
+    assert_int_equal(board.best.depth, 10);
+    assert_int_equal(vote(HOST, 120), FIRST);
+    assert_int_equal(vote(HOST, -SCORE_MATE + 8), FIRST);
+    assert_int_equal(vote(a_card, 20), FIRST);
 }

@@ -79,7 +79,7 @@ TEST(a_draw_that_depends_on_the_path_is_not_published) {
 // Starts the main loop of a node below the root, with a null window.
 static Frame *begin_node(Searcher *searcher, const Board *board, int depth, int eval, int alpha) {
     Frame *frame = memset(&searcher->frames[searcher->ply = 1], 0, sizeof *frame);
-    set_position(searcher, frame, board);
+    set_position(searcher, frame, (int)(frame - searcher->frames), NO_MOVE, board);
     frame->node_depth = (int16_t)depth;
     frame->move_count = -1;
     frame->eval = (int16_t)eval;

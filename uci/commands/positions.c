@@ -34,13 +34,33 @@ static const char *const POSITIONS[BENCH_POSITIONS] = {
     "fen 8/1P4k1/8/4n3/8/2K2p2/6p1/1R6 w - - 0 58",
 };
 
-Game bench_position(int index) {
+static const char *const MORE_OPENINGS[TIMED_OPENINGS - OPENING_POSITIONS] = {
+    "startpos moves e2e4 e7e5 g1f3 g8f6 f3e5 d7d6 e5f3 f6e4 d2d4 d6d5 f1d3 b8c6 e1g1 f8e7",
+    "startpos moves e2e4 e7e5 g1f3 b8c6 d2d4 e5d4 f3d4 g8f6 d4c6 b7c6 e4e5 d8e7 d1e2 f6d5",
+    "startpos moves e2e4 c7c5 g1f3 d7d6 d2d4 c5d4 f3d4 g8f6 b1c3 g7g6 c1e3 f8g7 f2f3 e8g8",
+    "startpos moves e2e4 g8f6 e4e5 f6d5 d2d4 d7d6 g1f3 c8g4 f1e2 e7e6 e1g1 f8e7 c2c4 d5b6",
+    "startpos moves d2d4 d7d5 c2c4 d5c4 g1f3 g8f6 e2e3 e7e6 f1c4 c7c5 e1g1 a7a6 d1e2 b7b5",
+    "startpos moves d2d4 g8f6 c2c4 e7e6 g2g3 d7d5 f1g2 f8e7 g1f3 e8g8 e1g1 d5c4 d1c2 a7a6",
+    "startpos moves d2d4 g8f6 c2c4 c7c5 d4d5 e7e6 b1c3 e6d5 c4d5 d7d6 e2e4 g7g6 g1f3 f8g7",
+    "startpos moves d2d4 d7d5 c1f4 g8f6 e2e3 c7c5 c2c3 b8c6 b1d2 e7e6 g1f3 f8d6 f4g3 e8g8",
+};
+
+static Game game_of(const char *position) {
     Game game;
     Problem problem;
     const char *repair = NULL;
-    if (!parse_position(POSITIONS[index], true, &game, &repair, &problem))
+    if (!parse_position(position, true, &game, &repair, &problem))
         abort(); // they are constants
     return game;
+}
+
+Game bench_position(int index) {
+    return game_of(POSITIONS[index]);
+}
+
+Game timed_opening(int index) {
+    return game_of(index < OPENING_POSITIONS ? POSITIONS[index]
+                                             : MORE_OPENINGS[index - OPENING_POSITIONS]);
 }
 
 SearchLimits bench_limits(void) {

@@ -8,9 +8,15 @@
 #include "gpu/gpu.h"
 #include "uci/commands/command.h"
 #include "uci/commands/nearest_check.h"
-#include "uci/commands/positions.h"
+#include "uci/commands/team_check.h"
 
-enum { PERFT_DEPTH = 4, CPU_CODE_DEPTH = 7, SELFPLAY_GAMES = 8, SELFPLAY_NODES = 200 };
+enum {
+    PERFT_DEPTH = 4,
+    CPU_CODE_DEPTH = 7,
+    TEAM_DEPTH = 6,
+    SELFPLAY_GAMES = 8,
+    SELFPLAY_NODES = 200
+};
 
 typedef struct {
     Hardware hardware;
@@ -86,6 +92,17 @@ static bool check_search(Selftest *test, Problem *problem) {
     return true;
 }
 
+static bool check_helper_warps(Selftest *test, Problem *problem) {
+    printf("so does a warp with helpers, in a team of one\n");
+    bool agrees[BENCH_POSITIONS];
+    if (!check_team(&test->hardware, test->network, min_int(test->depth, TEAM_DEPTH), agrees,
+                    problem))
+        return false;
+    for (int i = 0; i < BENCH_POSITIONS; i++)
+        judge(test, agrees[i], "team search", i);
+    return true;
+}
+
 // Games end in any order, so their records are summed up in a way that ignores it.
 static bool digest_records(void *context, TrainingRecord *records, size_t count,
                            const SelfplayStats *stats) {
@@ -144,11 +161,12 @@ bool command_selftest(int argc, char **argv, Problem *problem) {
         test.games[i] = bench_position(i);
     if (!check_cpu_codes(&test, problem) ||
         (use_gpu && !(check_perft(&test, problem) && check_search(&test, problem) &&
-                      check_selfplay(&test, problem) && check_neighbours(&test, problem))))
+                      check_helper_warps(&test, problem) && check_selfplay(&test, problem) &&
+                      check_neighbours(&test, problem))))
         return false;
     printf("%d passed, %d failed", test.passed, test.failed);
     if (!use_gpu)
-        printf(", %d skipped", 2 * BENCH_POSITIONS + 1 + NEAREST_CHECKS);
+        printf(", %d skipped", 3 * BENCH_POSITIONS + 1 + NEAREST_CHECKS);
     printf("\n");
     *problem = (Problem){""}; // the lines above have said it
     return test.failed == 0;

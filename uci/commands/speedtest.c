@@ -142,7 +142,7 @@ static bool time_setup(const Speedtest *test, Setup setup, int *depths, double *
     for (int i = 0; i < test->openings; i++) {
         engine_forget(engine);
         engine_prepare(engine);
-        Game game = bench_position(i);
+        Game game = timed_opening(i);
         Limits limits = limits_none();
         limits.depth = depths[i] ? depths[i] : MAX_DEPTH;
         watch = (Stopwatch){
@@ -173,9 +173,9 @@ static bool time_setup(const Speedtest *test, Setup setup, int *depths, double *
 }
 
 static bool measure_time_to_depth(const Speedtest *test, bool gpu_only, Problem *problem) {
-    int depths[OPENING_POSITIONS], threads = (int)test->hardware.threads;
-    double seconds[OPENING_POSITIONS] = {0};
-    for (int i = 0; i < OPENING_POSITIONS; i++)
+    int depths[TIMED_OPENINGS], threads = (int)test->hardware.threads;
+    double seconds[TIMED_OPENINGS] = {0};
+    for (int i = 0; i < TIMED_OPENINGS; i++)
         depths[i] = (int)test->depth;
     printf("One position, time to depth (geometric mean of %d openings, tables of %d MB):\n",
            (int)test->openings, TT_MEGABYTES);
@@ -230,12 +230,12 @@ bool command_speedtest(int argc, char **argv, Problem *problem) {
         {"depth", "D", "time this depth instead", .number = &test.depth, .least = 1,
          .most = MAX_DEPTH},
         {"openings", "N", "how many to time (default 12)", .number = &test.openings, .least = 1,
-         .most = OPENING_POSITIONS},
+         .most = TIMED_OPENINGS},
         {"every-depth", NULL, "print when each iteration ended", .is_set = &test.every_depth},
         {"batch-only", NULL, "measure only independent positions", .is_set = &batch_only},
         {"nearest", NULL, "time only the search for similar boards", .is_set = &nearest},
         {"warps", "N", "time only the GPU, with this many warps a processor", .number = &warps,
-         .least = MIN_TEAM_WARPS, .most = MAX_TEAM_WARPS},
+         .least = 1, .most = MAX_TEAM_WARPS},
         {"shape", "LIST", "time only the GPU, with this team shape (see docs/architecture.md)",
          .text = &shape},
         {"network", "FILE", "use this network", .text = &network_path},

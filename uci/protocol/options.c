@@ -10,6 +10,7 @@ enum { SPIN, CHECK, BUTTON, TEXT, CHOICE };
 enum {
     MAX_HASH_MEGABYTES = 1 << 25,
     MAX_GPU_HASH_MEGABYTES = 1 << 20,
+    MAX_GPU_PROCESSORS = 1024,
     MAX_OVERHEAD_MILLISECONDS = 5000
 };
 
@@ -31,8 +32,9 @@ static const char *const TOPOLOGIES[] = {"hypercube", "twisted", NULL};
 static const Option OPTIONS[] = {
     {"Backend", FIELD(engine.backend), CHOICE, .choices = BACKEND_NAMES},
     {"GpuDevices", FIELD(engine.gpu_devices), TEXT, 0, 0},
-    {"GpuHash", FIELD(engine.gpu_hash_megabytes), SPIN, 1, MAX_GPU_HASH_MEGABYTES},
-    {"GpuWarps", FIELD(engine.gpu_shape.warps_per_processor), SPIN, MIN_TEAM_WARPS, MAX_TEAM_WARPS},
+    {"GpuHash", FIELD(engine.gpu_hash_megabytes), SPIN, 0, MAX_GPU_HASH_MEGABYTES},
+    {"GpuWarps", FIELD(engine.gpu_shape.warps_per_processor), SPIN, 1, MAX_TEAM_WARPS},
+    {"GpuProcessors", FIELD(engine.gpu_shape.processors), SPIN, 0, MAX_GPU_PROCESSORS},
     {"Threads", FIELD(engine.threads), SPIN, 1, MAX_THREADS},
     {"Hash", FIELD(engine.hash_megabytes), SPIN, 1, MAX_HASH_MEGABYTES},
     {"Clear Hash", FIELD(clear_hash), BUTTON, 0, 0},
@@ -179,7 +181,7 @@ static bool set_value(const Option *option, void *field, Word value, Problem *pr
     }
 }
 
-static bool set_parameter(Word name, Word value, Problem *problem) {
+static bool set_parameter(Options *options, Word name, Word value, Problem *problem) {
     for (int i = 0; TUNING_BUILD && i < PARAMETER_COUNT; i++) {
         Option option = parameter_option(i);
         if (!has_name(&option, name))
@@ -187,6 +189,7 @@ static bool set_parameter(Word name, Word value, Problem *problem) {
         int number = process_parameters()->values[i];
         bool is_set = set_spin(&option, &number, value, problem);
         process_parameters()->values[i] = (int16_t)number;
+        options->engine.gpu_shape.rules = (TeamRules)LARGE_TEAM_RULES;
         return is_set;
     }
     return fail(problem, "there is no option '%.*s'", SHOW_WORD(name));
@@ -208,5 +211,5 @@ bool options_set(Options *options, const char *text, Problem *problem) {
         options->engine.reread_cache |= option->offset == FIELD(engine.cache_path);
         return set_value(option, (char *)options + option->offset, value, problem);
     }
-    return set_parameter(name, value, problem);
+    return set_parameter(options, name, value, problem);
 }

@@ -3,11 +3,12 @@
 #include "tests/gpu/emulated/grid.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "tests/support/coroutine.h"
 
-enum { WARP_LANES = 32, MAX_COROUTINES = 256 };
+enum { WARP_LANES = 32, MAX_COROUTINES = 256, BARRIERS = 16 };
 enum { RUNNING, AT_BARRIER, ENDED };
 
 typedef struct {
@@ -23,6 +24,7 @@ static struct {
     const void *arguments;
     GridPlace place;
     bool votes, barrier_result;
+    uint64_t arrivals[BARRIERS]; // in this block, at each
     Coroutine scheduler;
     GridThread threads[MAX_COROUTINES];
     CoroutineStack stacks[MAX_COROUTINES];
@@ -52,6 +54,12 @@ bool grid_barrier(bool vote) {
     grid.votes |= vote;
     give_up_turn(AT_BARRIER);
     return grid.barrier_result;
+}
+
+void meet_warps(int barrier, int warps) {
+    uint64_t meeting = grid.arrivals[barrier]++ / (unsigned)warps;
+    while (grid.arrivals[barrier] / (unsigned)warps == meeting)
+        give_up_turn(RUNNING);
 }
 
 uint64_t nanoseconds_now(void) {
@@ -102,6 +110,7 @@ void grid_run(const EmulatedKernel *kernel, const void *arguments, GridIndex blo
     for (unsigned block = 0; block < blocks.x * blocks.y; block++) {
         grid.place =
             (GridPlace){{0}, {block % blocks.x, block / blocks.x}, {coroutines, 1}, blocks};
+        memset(grid.arrivals, 0, sizeof grid.arrivals);
         for (unsigned i = 0; i < coroutines; i++) {
             grid.threads[i] = (GridThread){.state = RUNNING};
             coroutine_start(&grid.threads[i].coroutine, &grid.stacks[i], run_thread);

@@ -34,6 +34,8 @@ const GridPlace *grid_place(void);
 uint32_t grid_exchange(uint32_t value, int source);
 // Waits for the block, and returns whether any thread passed in true.
 bool grid_barrier(bool vote);
+// Waits until so many warps have come to this barrier. A warp must be one coroutine.
+void meet_warps(int barrier, int warps);
 // It also gives the other warps their turn.
 uint64_t nanoseconds_now(void);
 // As an access to a bad address does.

@@ -12,7 +12,12 @@ EMULATE(answer_kernel, A_THREAD, MAX_BLOCK_THREADS);
 thread_local uint64_t searcher_memory[EMULATED_SHARED_BYTES / sizeof(uint64_t)]
     __attribute__((aligned(16)));
 EMULATE(begin_kernel, A_THREAD, MAX_BLOCK_THREADS);
-EMULATE(search_kernel, A_WARP, MAX_TEAM_WARPS *A_WARP);
+EMULATE(search_kernel, A_WARP, MAX_BLOCK_SEARCHERS *WARPS_A_SEARCHER *A_WARP);
+
+#elif defined(MODULE_proof)
+#include "gpu/kernels/proof.cu"
+EMULATE(begin_proof_kernel, A_THREAD, PROOF_BLOCK_THREADS);
+EMULATE(proof_kernel, A_THREAD, PROOF_BLOCK_THREADS);
 
 #elif defined(MODULE_analyst)
 #include "gpu/kernels/analyst.cu"

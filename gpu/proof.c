@@ -1,0 +1,57 @@
+#include "gpu/proof.h"
+
+#define TABLE_BYTES (128 * MEGABYTE)
+
+EMBED_MODULE(PROOF_MODULE, "proof");
+
+// Few users ask for mates, so the memory is taken only then.
+static bool allocate_proof(CardProof *proof, Card *card, int processors, Problem *problem) {
+    const size_t block_bytes =
+        PROOF_BLOCK_THREADS * (PROVER_BYTES(MAX_CARD_PROOF_MOVES) + sizeof(ProofCursor));
+    size_t spare = 0;
+    if (!card_spare_bytes(card, &spare, problem))
+        return false;
+    if (spare / 2 < TABLE_BYTES + block_bytes)
+        return true;
+    proof->blocks = (int)min_size((size_t)processors, (spare / 2 - TABLE_BYTES) / block_bytes);
+    size_t threads = (size_t)proof->blocks * PROOF_BLOCK_THREADS;
+    ProofMemory *memory = &proof->memory;
+    proof->is_allocated =
+        card_find_kernel(card, PROOF_MODULE, "begin_proof_kernel", &proof->begin, problem) &&
+        card_find_kernel(card, PROOF_MODULE, "proof_kernel", &proof->prove, problem) &&
+        card_allocate_mapped(card, &proof->staged_problem, sizeof(MateProblem), problem) &&
+        card_allocate(card, &memory->problem, 1, problem) &&
+        card_allocate(card, &memory->cursors, threads, problem) &&
+        card_allocate(card, &memory->provers, threads * PROVER_BYTES(MAX_CARD_PROOF_MOVES),
+                      problem) &&
+        card_allocate_bytes(card, &proof->table, TABLE_BYTES, problem);
+    return proof->is_allocated;
+}
+
+bool proof_begin(CardProof *proof, Card *card, const TeamMemory *team, const Job *job,
+                 Problem *problem) {
+    int moves = (int)team->mailbox->mate_moves;
+    bool is_wanted = moves > LEAST_EXPORTED_MOVES;
+    if (is_wanted && !proof->is_allocated &&
+        !allocate_proof(proof, card, team->shape.processors, problem))
+        return false;
+    proof->is_running = is_wanted && proof->is_allocated;
+    if (!proof->is_running)
+        return true;
+    ProofMemory *memory = &proof->memory;
+    memory->team = team->team;
+    memory->moves = min_int(moves, MAX_CARD_PROOF_MOVES);
+    mate_problem_init(proof->staged_problem, &job->game, moves, proof->table, TABLE_BYTES);
+    proof->staged_problem->outbox =
+        (RingWriter){team->mailbox->verdicts, &team->team->verdicts_out};
+    return card_start_clearing(card, proof->table, TABLE_BYTES, problem) &&
+           card_start_copy(card, memory->problem, proof->staged_problem, sizeof(MateProblem),
+                           problem) &&
+           card_launch(card, proof->begin, (LaunchShape){proof->blocks, PROOF_BLOCK_THREADS},
+                       ARGUMENTS(memory), problem);
+}
+
+bool proof_launch(const CardProof *proof, const Card *card, Problem *problem) {
+    return card_launch(card, proof->prove, (LaunchShape){proof->blocks, PROOF_BLOCK_THREADS},
+                       ARGUMENTS(&proof->memory), problem);
+}
