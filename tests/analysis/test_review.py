@@ -172,6 +172,19 @@ def test_a_mate_that_a_test_asks_for_is_proven():
     assert not absent["solved"]
 
 
+@pytest.mark.parametrize(
+    ("fen", "key", "moves"),
+    [
+        ("3N3K/B2bRB2/1Qp4p/1R1pppp1/1P2k3/r3pNP1/2P1P3/b2r3q w", "d8b7", 2),
+        ("8/p4P1K/rb1N2Bp/p3P3/N3R1P1/1P1k1P2/1Pbrnp2/2R2Q2 w", "h7h6", 2),
+        ("5n2/KR2p3/2pp4/k2p4/P7/pPpN2Bb/5pp1/5rq1 w", "g3e5", 3),
+    ],
+)
+def test_a_short_mate_with_a_quiet_key_is_found_unasked(fen, key, moves):
+    [found] = json_lines(fen, limit=("--nodes", 100_000))
+    assert (found["bestmove"], found["mate"]) == (key, moves)
+
+
 USERS_GAME = (
     "1. e4 { [%eval 9.99] } e5 $6 (1... c5 { [%eval 0.3] } 2. Nf3) 2. Qh5 {mine} Ke7 $2 "
     "3. Nf3 a6 4. Qxe5# 1-0\n"

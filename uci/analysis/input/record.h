@@ -22,7 +22,7 @@ typedef struct {
     int depth, line_count; // no lines if the game is over
     uint64_t nodes;
     ScoredLine *lines;
-    bool is_exact;           // the tablebases have it
+    bool is_exact;           // the tablebases have it, or its mate is proven
     bool is_book_move;       // the move played here
     bool has_own_evaluation; // from an earlier run, in a game that is resumed
 

@@ -5,11 +5,14 @@
 #include "engine/control/mate_proof.h"
 #include "engine/control/report.h"
 #include "engine/search/job.h"
+#include "engine/search/mate_search.h"
 #include "uci/analysis/input/epd_line.h"
 
 enum { TABLEBASE_LINE_PLIES = 12 };
 // Up to this length a mate gets the nodes that nearly any needs; beyond it, as many as its search.
 enum { SHORT_PROOF_MOVES = 5, SHORT_PROOF_NODES = 50000000, PROOF_NODES_PER_TURN = 4096 };
+// Nobody has asked for these mates, so they get only a small share of a search's nodes.
+enum { UNASKED_MATE_MOVES = 3, SEARCH_OVER_UNASKED_PROOF = 10 };
 
 // In place of the first line, which the others make way for.
 static void put_first(Position *position, const ScoredLine *line) {
@@ -98,28 +101,45 @@ static void work_at_proof(void *context, int thread) {
     }
 }
 
+// Returns whether it has given the position a mate in at most so many moves.
+static bool prove_mate(ProofWork *work, const Game *game, int moves, int threads,
+                       Position *position) {
+    if (moves <= 0 || position->line_count == 0)
+        return false;
+    ShownScore found = evaluation_of(position);
+    if (found.is_mate && found.value <= moves)
+        return false;
+    Job job;
+    list_moves(game, 1, &job);
+    if (!(work->proof = mate_proof_create(&job, moves, threads)))
+        return false;
+    Progress keys;
+    run_in_parallel(threads, work_at_proof, work);
+    mate_proof_keys(work->proof, &keys);
+    mate_proof_destroy(work->proof);
+    if (keys.line_count == 0)
+        return false;
+    ScoredLine line = {{true, (keys.lines[0].length + 1) / 2}, keys.lines[0].length};
+    memcpy(line.moves, keys.lines[0].moves, sizeof line.moves);
+    put_first(position, &line);
+    return true;
+}
+
 uint64_t prove_wanted_mate(Record *record, int threads, Microseconds deadline) {
     Position *position = &record->positions[0];
     int moves = wanted_mate_moves(record);
-    ShownScore found = evaluation_of(position);
-    if (moves <= 0 || position->line_count == 0 || (found.is_mate && found.value <= moves))
-        return 0;
-    Job job;
     Game game = pgn_start(&record->game);
-    list_moves(&game, 1, &job);
-    ProofWork work = {mate_proof_create(&job, moves, threads), .deadline = deadline,
+    ProofWork work = {.deadline = deadline,
                       .most_nodes =
                           moves <= SHORT_PROOF_MOVES ? SHORT_PROOF_NODES : position->nodes};
-    if (!work.proof)
-        return 0;
-    Progress keys;
-    run_in_parallel(threads, work_at_proof, &work);
-    mate_proof_keys(work.proof, &keys);
-    mate_proof_destroy(work.proof);
-    if (keys.line_count > 0) {
-        ScoredLine line = {{true, (keys.lines[0].length + 1) / 2}, keys.lines[0].length};
-        memcpy(line.moves, keys.lines[0].moves, sizeof line.moves);
-        put_first(position, &line);
-    }
+    prove_mate(&work, &game, moves, threads, position);
     return work.nodes;
+}
+
+void find_short_mate(const Game *game, Position *position) {
+    ProofWork work = {.most_nodes = position->nodes / SEARCH_OVER_UNASKED_PROOF};
+    Board passed = board_after_null_move(&game->board);
+    if (work.most_nodes >= PROOF_NODES_PER_TURN &&
+        king_is_confined(&passed, king_square(&passed, passed.side), false))
+        position->is_exact |= prove_mate(&work, game, UNASKED_MATE_MOVES, 1, position);
 }
