@@ -2,7 +2,8 @@
 """Measures Glissade's marks and puzzles against a deep search by another UCI engine.
 
 reference  samples games, and writes them with that engine's evaluation of every position
-marks      compares the marks in Glissade's JSON Lines for those games with the evaluations
+marks      compares the marks in Glissade's JSON Lines for those games with the evaluations; or,
+           given a .pgn that `reference` wrote with fewer nodes, the marks that those would give
 puzzles    has that engine check the first moves of the EPD from `glissade puzzles`
 
 Losses are in points of winning chances on Lichess's scale, whatever scale the marks came from.
@@ -30,6 +31,7 @@ from peer import DEFAULT_PEER
 
 LICHESS_LOGITS_A_CENTIPAWN = 0.00368208
 CONFIRMING_LOSS = 3  # a mark on a move that loses less is false
+MARKED_LOSS = 6  # as in Glissade
 SERIOUS_LOSS = 10  # a move that loses this much must have a mark
 ENGINES_CHOICE = chess.pgn.NAG_GOOD_MOVE
 SCORE = re.compile(rb" score (cp|mate) (-?\d+) (?!lowerbound|upperbound)")
@@ -111,9 +113,20 @@ def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({100 * part / max(whole, 1):.0f}%)"
 
 
+def read_marks(path: Path) -> dict[tuple[int, int], bool]:
+    """By the game's number and the ply."""
+    if path.suffix == ".pgn":
+        return {
+            (number, ply): reference_loss(node) >= MARKED_LOSS
+            for number, game in enumerate(read_games(path), 1)
+            for ply, node in enumerate(game.mainline())
+        }
+    lines = map(json.loads, path.read_text().splitlines())
+    return {(line["game"], line["ply"]): "judgement" in line for line in lines}
+
+
 def marks(options: argparse.Namespace) -> None:
-    lines = map(json.loads, options.analysis.read_text().splitlines())
-    is_marked = {(line["game"], line["ply"]): "judgement" in line for line in lines}
+    is_marked = read_marks(options.analysis)
     marked, serious = list[float](), list[bool]()
     for number, game in enumerate(read_games(options.file), 1):
         for ply, node in enumerate(game.mainline()):
@@ -170,7 +183,7 @@ def parse_arguments() -> argparse.Namespace:
     command = commands.add_parser("marks")
     command.set_defaults(run=marks)
     command.add_argument("file", type=Path, metavar="REFERENCE")
-    command.add_argument("analysis", type=Path, metavar="JSONL")
+    command.add_argument("analysis", type=Path, metavar="ANALYSIS")
     command = commands.add_parser("puzzles")
     command.set_defaults(run=puzzles)
     command.add_argument("file", type=Path, metavar="EPD")

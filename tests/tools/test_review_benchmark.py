@@ -40,6 +40,8 @@ def test_marks_are_counted_against_the_reference(tmp_path):
     analysis.write_text("\n".join(map(json.dumps, lines)))
     confirmed, found = benchmark("marks", reference, analysis)
     assert confirmed.endswith("2 of 3 (67%)") and found.endswith("1 of 2 (50%)")
+    confirmed, found = benchmark("marks", reference, reference)
+    assert confirmed.endswith("2 of 2 (100%)") and found.endswith("2 of 2 (100%)")
 
 
 def test_a_puzzle_needs_the_same_move_and_a_lead(tmp_path):
