@@ -166,6 +166,7 @@ static void *open_device(const DeviceConfig *config, DeviceInfo *info, Problem *
     }
     device->memory.shape = config->shape;
     if (!card_open(&device->card, config->ordinal, problem) || !fit_team(device, problem) ||
+        !proof_load_kernels(&device->proof, &device->card, problem) ||
         !allocate_team(device, config, problem) || !warm_up(device, problem)) {
         close_device(device);
         return NULL;

@@ -89,22 +89,30 @@ static int64_t votes_for(Move move, const Line *lines, int threads) {
     return votes;
 }
 
+// A thread whose move has just failed low still votes for it, but has no line to show.
+static bool can_be_elected(const Line *line) {
+    return line->bound != BOUND_NONE && line->bound != BOUND_UPPER && !is_decisive(line->score);
+}
+
 void best_result_vote(BestResult *best_result, const Line *lines, int threads) {
     Line *best = best_result->best.lines;
-    int depth = best_result->best.depth;
     if (best_result->source >= threads || is_decisive(best->score))
         return;
+    const Line *elected = NULL;
     int64_t most = votes_for(best->moves[0], lines, threads);
     for (const Line *line = lines; line < lines + threads; line++) {
-        if (line->bound == BOUND_NONE || line->moves[0] == best->moves[0] ||
-            is_decisive(line->score))
+        if (!can_be_elected(line))
             continue;
         int64_t votes = votes_for(line->moves[0], lines, threads);
-        if (votes > most) {
+        if (votes > most || (votes == most && elected && line->depth > elected->depth)) {
             most = votes;
-            *best = *line;
-            best_result->best.depth = min_int(depth, line->depth - (line->bound != BOUND_EXACT));
-            best_result->changes++;
+            elected = line;
         }
     }
+    if (!elected)
+        return;
+    *best = *elected;
+    best_result->best.depth =
+        min_int(best_result->best.depth, elected->depth - (elected->bound != BOUND_EXACT));
+    best_result->changes++;
 }

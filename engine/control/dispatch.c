@@ -43,6 +43,7 @@ static int export_depth_of(const DispatchPlan *plan) {
 
 static void start_team(Dispatch *dispatch) {
     Team *team = &dispatch->resources->team;
+    memset(team->busy, 0, sizeof team->busy);
     memset(team->refutations, 0, sizeof team->refutations);
     team->root.job = dispatch->job;
     root_start(&team->root);

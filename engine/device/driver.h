@@ -3,7 +3,7 @@
 
 #include "engine/search/io_warp.h"
 
-enum { MAX_TEAM_WARPS = 12 };  // that may be asked for on each of a device's processors
+enum { MAX_TEAM_WARPS = 12 };  // searchers that may be asked of a processor; it may hold fewer
 enum { LEAST_PROCESSORS = 2 }; // one is the IO warp's
 enum { ALL_WARPS = 10000 };    // more than any team has
 // A host that searches also takes entries this much shallower than the share depth.

@@ -10,10 +10,10 @@
 #ifdef HELPER_WARPS
 enum { HAS_HELPER_WARPS = true };
 // The kernel's own: waits until a searcher and both its helpers have called it.
-INLINE void meet_helpers(const Searcher *searcher);
+INLINE void meet_helper_warps(const Searcher *searcher);
 #else
 enum { HAS_HELPER_WARPS = false };
-INLINE void meet_helpers(const Searcher *searcher) {
+INLINE void meet_helper_warps(const Searcher *searcher) {
     (void)searcher;
 }
 #endif
@@ -23,35 +23,35 @@ enum { NO_PLY = -1 };
 // ---- The searcher's side
 
 // Must come before a frame gets another board, as the helpers may be reading it.
-INLINE void await_helpers(Searcher *searcher) {
+INLINE void await_helper_warps(Searcher *searcher) {
     if (HAS_HELPER_WARPS && lanes_agree(searcher->helpers.is_running)) {
-        meet_helpers(searcher);
+        meet_helper_warps(searcher);
         searcher->helpers.is_running = false;
     }
 }
 
 // They must not be running. `move` leads from the ply above; with NO_MOVE they find out what has
 // changed. NO_PLY ends them.
-INLINE void start_helpers(Searcher *searcher, int ply, int move) {
+INLINE void start_helper_warps(Searcher *searcher, int ply, int move) {
     if (HAS_HELPER_WARPS) {
         searcher->helpers.ply = ply;
         searcher->helpers.move = move;
         searcher->helpers.is_running = ply != NO_PLY;
-        meet_helpers(searcher);
+        meet_helper_warps(searcher);
     }
 }
 
-OUT_OF_LINE void restart_helpers(NEAR_POINTER(Searcher) searcher) {
-    await_helpers(searcher);
-    start_helpers(searcher, searcher->ply, NO_MOVE);
+OUT_OF_LINE void restart_helper_warps(NEAR_POINTER(Searcher) searcher) {
+    await_helper_warps(searcher);
+    start_helper_warps(searcher, searcher->ply, NO_MOVE);
 }
 
 // A node that is searched again finds that the helpers have since been on other plies.
 INLINE int score_from_helpers(Searcher *searcher) {
     const HelperWork *work = &searcher->helpers;
     if (RARELY(lanes_agree(work->ply != searcher->ply)))
-        restart_helpers(searcher);
-    await_helpers(searcher);
+        restart_helper_warps(searcher);
+    await_helper_warps(searcher);
     return output_score(work->sums[WHITE] + work->sums[BLACK], work->bias);
 }
 
@@ -107,9 +107,9 @@ INLINE void evaluate_side(Searcher *searcher, int side) {
 }
 
 INLINE void run_helper(Searcher *searcher, int side) {
-    for (meet_helpers(searcher); lanes_agree(searcher->helpers.ply != NO_PLY);
-         meet_helpers(searcher)) {
+    for (meet_helper_warps(searcher); lanes_agree(searcher->helpers.ply != NO_PLY);
+         meet_helper_warps(searcher)) {
         evaluate_side(searcher, side);
-        meet_helpers(searcher);
+        meet_helper_warps(searcher);
     }
 }

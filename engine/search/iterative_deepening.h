@@ -32,7 +32,7 @@ INLINE void init_root_frame(Searcher *searcher, Move first_move) {
     const Game *game = &root_of(searcher)->job.game;
     Frame *frame = searcher->frames;
     Window window = searcher->window;
-    await_helpers(searcher);
+    await_helper_warps(searcher);
     set_position(searcher, frame, 0, NO_MOVE, &game->board);
     frame->node_alpha = window.alpha;
     frame->node_beta = window.beta;

@@ -38,7 +38,7 @@ typedef struct MateProver {
     uint64_t nodes;
     int id; // provers that are given the same question need different ones; otherwise 0
     int open_frames;
-    Verdict verdict;                    // of the node that was left last
+    Verdict verdict;                    // for the side to move, in the node that was left last
     Move defences[MAX_PROOF_MOVES + 1]; // the last to succeed, by the moves left
     ProofFrame frames[2 * MAX_PROOF_MOVES + 1];
 } MateProver;
@@ -73,6 +73,11 @@ INLINE void prover_init(MateProver *prover, const MateProblem *problem, int id) 
     prover->open_frames = 0;
     for (int moves = 0; moves <= MAX_PROOF_MOVES; moves++)
         prover->defences[moves] = NO_MOVE;
+}
+
+// As a card's threads do. CPU threads each take a root move of their own.
+INLINE bool shares_question(const MateProver *prover) {
+    return prover->id != 0;
 }
 
 // ---- The table. Its verdicts are the attacker's, whoever is to move.
@@ -191,8 +196,8 @@ INLINE void score_proof_moves(const MateProver *prover, ProofFrame *frame, bool 
     CheckSquares squares = find_check_squares(board);
     bool counts_replies = frame->moves_left - attacks >= 2;
     // Provers of one question must agree on the deep defences, or each would have its own tree.
-    Move defence =
-        counts_replies && prover->id ? (Move)NO_MOVE : prover->defences[frame->moves_left];
+    Move defence = counts_replies && shares_question(prover) ? (Move)NO_MOVE
+                                                             : prover->defences[frame->moves_left];
     for (int i = 0; i < frame->count; i++) {
         Move move = (Move)frame->moves[i];
         int score = is_noisy(board, move) ? CAPTURE_BONUS * (captured_type(board, move) + 1) : 0;
@@ -216,8 +221,8 @@ INLINE void score_proof_moves(const MateProver *prover, ProofFrame *frame, bool 
 INLINE ListedMove *choose_move_to_prove(const MateProver *prover, ProofFrame *frame, bool attacks) {
     enum { BEST_DEFENCES = 2, ONE_IN_ORDER = 4 };
     ListedMove *first = &frame->moves[frame->tried], *best = first;
-    bool spreads =
-        prover->id && frame->moves_left >= 2 && (attacks || frame->tried >= BEST_DEFENCES);
+    bool spreads = shares_question(prover) && frame->moves_left >= 2 &&
+                   (attacks || frame->tried >= BEST_DEFENCES);
     uint32_t random = (uint32_t)folded_product(HASH_ROOT_2 + (uint64_t)prover->id,
                                                HASH_ROOT_3 * (prover->nodes + 1));
     if (spreads && random % ONE_IN_ORDER != 0)
@@ -248,7 +253,7 @@ INLINE bool is_drawn_in_proof(const MateProblem *problem, const Board *board) {
 
 // Provers of one question divide even the last moves, so they must also share those.
 INLINE bool uses_table(const MateProver *prover, const ProofFrame *frame, bool attacks) {
-    return frame->moves_left >= (prover->id && !attacks ? 1 : 2);
+    return frame->moves_left >= (shares_question(prover) && !attacks ? 1 : 2);
 }
 
 // For the side to move.

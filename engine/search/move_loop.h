@@ -65,12 +65,12 @@ INLINE void play_into_child(Searcher *searcher, Frame *frame, int extension) {
         next = board_after(&board, move);
         reversible = min_int(min_int(frame->reversible + 1, next.halfmoves), FIFTY_MOVE_PLIES);
     }
-    await_helpers(searcher);
+    await_helper_warps(searcher);
     child->continuation = (uint16_t)continuation;
     child->earlier_continuation = frame->continuation;
     child->reversible = (uint8_t)reversible;
     child->double_extensions = (uint8_t)(frame->double_extensions + (extension > 1));
-    child->has_accumulator = false;
+    child->has_accumulator = false; // it shares a byte with the helpers' views, and they are idle
     set_position(searcher, child, searcher->ply + 1, move, &next);
 }
 

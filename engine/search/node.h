@@ -16,7 +16,7 @@ INLINE int return_score(Searcher *searcher, int score) {
 // The helper warps must be idle. `move` leads to the board from the ply above, or is NO_MOVE.
 INLINE void set_position(Searcher *searcher, Frame *frame, int ply, int move, const Board *board) {
     frame->board = *board;
-    start_helpers(searcher, ply, move);
+    start_helper_warps(searcher, ply, move);
     frame->key = board_key(board);
     frame->bucket = tt_bucket(&searcher->tt, frame->key);
     prefetch(frame->bucket);

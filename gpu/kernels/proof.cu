@@ -23,11 +23,18 @@ INLINE bool take_root_move(const ProofMemory *memory, ProofCursor *cursor, MateP
     return true;
 }
 
+// Only one thread reads across the bus.
+INLINE bool is_stopped(const ProofMemory *memory, size_t id) {
+    if (id == 0)
+        shared_store32(&memory->team->stop, shared_load32(&memory->mailbox->stop));
+    return shared_load32(&memory->team->stop);
+}
+
 KERNEL begin_proof_kernel(ProofMemory memory) {
     size_t id = blockIdx.x * blockDim.x + threadIdx.x;
     MateProver *prover = (MateProver *)(memory.provers + id * PROVER_BYTES(memory.moves));
     prover_init(prover, memory.problem, (int)id + 1);
-    memory.cursors[id].moves_left = LEAST_EXPORTED_MOVES;
+    memory.cursors[id].moves_left = LEAST_CARD_PROOF_MOVES - 1;
     memory.cursors[id].moves_taken = 0;
 }
 
@@ -37,7 +44,7 @@ KERNEL __launch_bounds__(PROOF_BLOCK_THREADS, 1) proof_kernel(ProofMemory memory
     size_t id = blockIdx.x * blockDim.x + threadIdx.x;
     MateProver *prover = (MateProver *)(memory.provers + id * PROVER_BYTES(memory.moves));
     uint64_t nodes = prover->nodes;
-    while (nanoseconds_now() - started < LAUNCH_NANOSECONDS &&
+    while (nanoseconds_now() - started < LAUNCH_NANOSECONDS && !is_stopped(&memory, id) &&
            (prover->open_frames > 0 || take_root_move(&memory, &memory.cursors[id], prover)))
         prover_advance(prover, prover->nodes + NODES_PER_TURN);
     shared_add64(&memory.team->nodes, prover->nodes - nodes);

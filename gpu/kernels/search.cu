@@ -10,7 +10,7 @@ enum { NODES_PER_TURN = 32 };
 // The IO warp's rounds take microseconds; a gap this long means that another process had the card.
 #define PREEMPTION_NANOSECONDS 1000000ULL
 
-INLINE void meet_helpers(const Searcher *searcher) {
+INLINE void meet_helper_warps(const Searcher *searcher) {
     meet_warps(searcher->helpers.barrier, WARPS_A_SEARCHER);
 }
 
@@ -51,8 +51,8 @@ INLINE void run_searcher(Searcher *searcher, Team *team, uint64_t started) {
         more = search_advance(searcher, nodes + NODES_PER_TURN);
         more &= team_count_nodes(team, searcher, searcher->nodes - nodes);
     }
-    await_helpers(searcher);
-    start_helpers(searcher, NO_PLY, NO_MOVE);
+    await_helper_warps(searcher);
+    start_helper_warps(searcher, NO_PLY, NO_MOVE);
 }
 
 // A block has its searchers' warps first, then their helpers for White, and those for Black.

@@ -112,3 +112,15 @@ TEST(threads_outvote_a_deeper_thread_but_no_clear_lead_no_mate_and_no_card) {
     assert_int_equal(vote(HOST, -SCORE_MATE + 8), FIRST);
     assert_int_equal(vote(a_card, 20), FIRST);
 }
+
+TEST(the_elected_move_comes_with_its_deepest_line_that_has_not_failed_low) {
+    const Line lines[] = {line_of(FIRST, 11, 20, BOUND_EXACT), line_of(SECOND, 3, 18, BOUND_EXACT),
+                          line_of(SECOND, 10, 15, BOUND_EXACT),
+                          line_of(SECOND, 11, 12, BOUND_UPPER)};
+    start(1);
+    offer(HOST, FIRST, 11, 20);
+    best_result_vote(&board, lines, COUNT_OF(lines));
+    assert_int_equal(board.best.lines[0].moves[0], SECOND);
+    assert_int_equal(board.best.lines[0].score, 15);
+    assert_int_equal(board.best.depth, 10);
+}

@@ -121,7 +121,7 @@ static bool take_result(const Pipeline *pipeline, const Cursor *cursor,
     if (!position_take_result(position_at(cursor), result, &pipeline->searches->network.win_model))
         return false;
     apply_tablebases(&pipeline->searches->tablebases, &cursor->game, position_at(cursor));
-    find_short_mate(&cursor->game, position_at(cursor));
+    find_short_mate(&cursor->game, position_at(cursor), pipeline->deadline);
     return true;
 }
 

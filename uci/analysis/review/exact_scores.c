@@ -136,8 +136,9 @@ uint64_t prove_wanted_mate(Record *record, int threads, Microseconds deadline) {
     return work.nodes;
 }
 
-void find_short_mate(const Game *game, Position *position) {
-    ProofWork work = {.most_nodes = position->nodes / SEARCH_OVER_UNASKED_PROOF};
+void find_short_mate(const Game *game, Position *position, Microseconds deadline) {
+    ProofWork work = {.most_nodes = position->nodes / SEARCH_OVER_UNASKED_PROOF,
+                      .deadline = deadline};
     Board passed = board_after_null_move(&game->board);
     if (work.most_nodes >= PROOF_NODES_PER_TURN &&
         king_is_confined(&passed, king_square(&passed, passed.side), false))

@@ -13,4 +13,4 @@ uint64_t prove_wanted_mate(Record *record, int threads, Microseconds deadline);
 
 // The search is selective, and can miss a short mate that begins with a quiet sacrifice. So where
 // the opponent's king is confined, this looks at every move.
-void find_short_mate(const Game *game, Position *position);
+void find_short_mate(const Game *game, Position *position, Microseconds deadline);
