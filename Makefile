@@ -36,7 +36,7 @@ endif
 # The search joins conditions with & and |, since && and || cost a GPU branches.
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers \
 	-Wno-bitwise-instead-of-logical
-SANITIZER_FLAGS := $(if $(SANITIZE),-g -fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+SANITIZER_FLAGS := $(if $(SANITIZE),-g1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 ifdef TUNING
 PARAMETER_NAMES := $(BUILD)/parameter_names.h
 override CPPFLAGS += -DTUNING -include $(PARAMETER_NAMES)

@@ -62,9 +62,11 @@ TESTED_TEAM_MODEL := $(if $(SANITIZE),,$(TEAM_MODEL))
 
 TUNING_PROGRAM := $(if $(SANITIZE)$(TUNING),,$(TEST_BUILD)/glissade-tuning)
 
+TUNING_ARCH ?= $(firstword $(CUDA_ARCHS))
+
 $(TUNING_PROGRAM): FORCE
 	@$(MAKE) tuning EXE=$(TEST_BUILD)/glissade BUILD=$(TEST_BUILD) CFLAGS='$(CFLAGS) -O1' \
-		$(if $(CUDA_ARCHS),CUDA_ARCHS=$(firstword $(CUDA_ARCHS)))
+		$(if $(TUNING_ARCH),CUDA_ARCHS=$(TUNING_ARCH))
 
 test-programs: all $(TUNING_PROGRAM) $(SIMULATED) $(SYZYGY_PROBE) $(FAULTY) $(EMULATED_DRIVER) $(TESTED_TEAM_MODEL) $(UNIT_TESTS:%=$(TEST_BUILD)/%)
 
@@ -197,7 +199,10 @@ C_FILES = $(shell find engine gpu uci tests tools cluster -name '*.[ch]' -o -nam
 # so for .cu files nvcc's own warnings serve.
 # The host's side of a card needs the toolkit's header.
 CARD_SOURCES := $(filter-out %/absent.c,$(wildcard gpu/*.c)) tests/gpu/faults.c tests/gpu/emulated/driver.c
-TIDY_TARGETS := $(addprefix tidy/,$(filter-out $(if $(GPU_FLAGS),,$(CARD_SOURCES)),$(filter %.c,$(C_FILES))))
+TIDY_SOURCES := $(filter-out $(if $(GPU_FLAGS),,$(CARD_SOURCES)),$(filter %.c,$(C_FILES)))
+# One run for each folder, as starting clang-tidy costs half of what a file does.
+TIDY_TARGETS := $(patsubst %/,tidy/%,$(sort $(dir $(TIDY_SOURCES))))
+TIDY_SOURCES_IN = $(filter $(wildcard $(1)*.c),$(TIDY_SOURCES))
 # The default, 225000, takes minutes on the inlined search.
 ANALYZER_STEPS ?= 20000
 TIDY = clang-tidy --quiet $(1) -- $(SOURCE_FLAGS) $(MPI_FLAGS) $(WARNINGS) -fno-caret-diagnostics \
@@ -221,8 +226,8 @@ check-tidy: $(TIDY_TARGETS)
 	$(call TIDY,tests/support/scenarios.c) -DSIMULATED_LANES
 
 $(TIDY_TARGETS): tidy/%: $(GPU_HEADERS)
-	$(call TIDY,$*) -DOMIT_MASK_VALUES $(GPU_FLAGS) \
-		$(if $(filter engine/base/windows/%,$*),--target=$(WINDOWS_TARGET) $(SYSTEM_FLAGS_windows)) \
-		$(if $(filter %/cpu_variant.c,$*),-DCPU_CODE=CPU_CODE_avx2 $(VARIANT_FLAGS_avx2))
+	$(call TIDY,$(call TIDY_SOURCES_IN,$*/)) -DOMIT_MASK_VALUES $(GPU_FLAGS) \
+		$(if $(filter engine/base/windows,$*),--target=$(WINDOWS_TARGET) $(SYSTEM_FLAGS_windows)) \
+		$(if $(filter engine/cpu,$*),-DCPU_CODE=CPU_CODE_avx2 $(VARIANT_FLAGS_avx2))
 
 -include tests/fuzz/fuzz.mk

@@ -247,10 +247,12 @@ CLIENT_TEST(a_batch_result_does_not_depend_on_who_searched_what_before) {
     }
 }
 
+static void check_parameter(const char *name, int value, int least, int most, int step) {
+    assert_that(least <= value && value <= most && 0 < step && step <= most - least, "%s", name);
+}
+
 TEST(every_parameter_lies_within_its_range) {
 #define CHECK_PARAMETER(name, value, least, most, step)                                            \
-    assert_that((least) <= (value) && (value) <= (most) && 0 < (step) &&                           \
-                    (step) <= (most) - (least),                                                    \
-                #name);
+    check_parameter(#name, value, least, most, step);
     SEARCH_PARAMETERS(CHECK_PARAMETER)
 }
