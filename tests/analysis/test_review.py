@@ -107,6 +107,23 @@ def test_moves_in_a_decided_game_do_not_lift_accuracy():
     assert long[1] == short[1] < 60
 
 
+@pytest.mark.parametrize("turn", ["w", "b"])
+def test_a_game_that_stays_won_has_no_dubious_marks(turn):
+    a_knight_up = chess.Board(f"r2qkb1r/pp2pppp/2n5/3p4/3P4/2N2N2/PP2PPPP/R2QKB1R {turn} - - 0 9")
+    games = "".join(
+        f'[FEN "{a_knight_up.fen()}"]\n\n{a_knight_up.san(move)} *\n\n'
+        for move in a_knight_up.legal_moves
+    )
+    lines = json_lines(games, limit=("--nodes", 2000))
+    still_won = [
+        before
+        for before, after in zip(lines[::2], lines[1::2], strict=True)
+        if (after["cp"] if turn == "b" else -after["cp"]) >= 200
+    ]
+    assert any(6 <= line["loss"] < 10 for line in still_won)
+    assert all(("judgement" in line) == (line["loss"] >= 10) for line in still_won)
+
+
 def test_known_lines_get_their_names_and_no_dubious_marks(tmp_path):
     book = tmp_path / "book.pgn"
     book.write_text(BOOK)

@@ -81,9 +81,19 @@ static double weight_of_error(const Record *record, int index) {
                                              : 0);
 }
 
+// How far above a win a score is depends more on the search than on the position.
+static bool stays_won(const Position *position) {
+    ShownScore before = evaluation_of(position), after = score_after_move(position);
+    return !is_mate_error(before, after) &&
+           (min_int(score_order(before), score_order(after)) >= WINNING_CENTIPAWNS ||
+            max_int(score_order(before), score_order(after)) <= -WINNING_CENTIPAWNS);
+}
+
 const Judgement *judge_move(const Record *record, int index) {
     double weight = weight_of_error(record, index);
-    int mildest = record->positions[index].is_book_move ? MISTAKE : INACCURACY;
+    const Position *position = &record->positions[index];
+    int mildest =
+        weight > 0 && (position->is_book_move || stays_won(position)) ? MISTAKE : INACCURACY;
     for (int kind = BLUNDER; kind >= mildest; kind--)
         if (weight >= JUDGEMENTS[kind].least_loss)
             return &JUDGEMENTS[kind];
