@@ -116,9 +116,10 @@ def test_judgements_follow_the_lost_chances():
     lines = json_lines(CLASSICS.read_bytes())
     for line, after in itertools.pairwise(lines):
         loss = chances(line) + chances(after) - 100
-        names = [
-            n for n, least in [("blunder", 16), ("mistake", 10), ("inaccuracy", 6)] if loss >= least
-        ]
+        both = (chances(line), 100 - chances(after))
+        stays_won = min(both) >= chances({"cp": 200}) or max(both) <= chances({"cp": -200})
+        limits = [("blunder", 16), ("mistake", 10)] + [("inaccuracy", 6)] * (not stays_won)
+        names = [name for name, least in limits if loss >= least]
         judged = names and line.get("played", line["bestmove"]) != line["bestmove"]
         if "mate" not in line.get("reason", ""):
             assert line.get("judgement") == (names[0] if judged else None)
