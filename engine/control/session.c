@@ -522,9 +522,9 @@ static void plan_dispatch(Session *session) {
         full_strength && !options->cluster && pool_size(session->resources->pool) > 1;
     plan.threads_share_root = has_helpers && session->job.line_count > 1;
     // A vote may go to a shallower line, which only a game is the better for.
-    bool only_time_limits =
+    bool is_timed_to_any_depth =
         session->timeman.maximum != NO_TIME_LIMIT && session->limits.depth >= MAX_DEPTH;
-    plan.threads_vote = has_helpers && !plan.threads_share_root && only_time_limits;
+    plan.threads_vote = has_helpers && !plan.threads_share_root && is_timed_to_any_depth;
     if (session->ranked && session->ranking.by_distance)
         plan.tablebase.max_pieces = 0;
     session->near_tablebases = is_near_tablebases(&plan.tablebase, &session->job.game.board);

@@ -90,10 +90,11 @@ static bool stays_won(const Position *position) {
 }
 
 const Judgement *judge_move(const Record *record, int index) {
+    if (!may_be_error(record, index))
+        return NULL;
     double weight = weight_of_error(record, index);
     const Position *position = &record->positions[index];
-    int mildest =
-        weight > 0 && (position->is_book_move || stays_won(position)) ? MISTAKE : INACCURACY;
+    int mildest = position->is_book_move || stays_won(position) ? MISTAKE : INACCURACY;
     for (int kind = BLUNDER; kind >= mildest; kind--)
         if (weight >= JUDGEMENTS[kind].least_loss)
             return &JUDGEMENTS[kind];
