@@ -20,6 +20,10 @@ enum {
     // the budget on average and throws no work away.
     LAST_START_PERCENT = 53,
     HARD_LIMIT_BUDGETS = 8,
+    // A scheduled game is played for its result alone, so it is adjudicated sooner.
+    SCHEDULED_RESIGN_SCORE = 650,
+    SCHEDULED_DRAW_SCORE = 24,
+    MOVES_TO_REPAY = 4, // see move_budget()
 };
 
 typedef struct {
@@ -60,6 +64,7 @@ typedef struct {
     int lead_plies, level_plies; // how long one side has been winning (Black: negative), or neither
     uint32_t moves, record_count;
     uint64_t nodes;
+    int64_t saved_nodes[2]; // of each competitor's budgets so far; negative if it has overspent
     TrainingRecord records[MAX_SELFPLAY_PLIES];
 } Player;
 
@@ -120,6 +125,7 @@ INLINE void start_game(Player *player, const SelfplayPlan *plan, const Searcher 
     player->lead_plies = player->level_plies = 0;
     player->moves = player->record_count = 0;
     player->nodes = 0;
+    player->saved_nodes[0] = player->saved_nodes[1] = 0;
     for (int competitor = 0; competitor <= (int)plan->match && player->discarded_openings == 0;
          competitor++)
         clear_tt_and_histories(&player->tts[competitor], player->histories[competitor]);
@@ -156,10 +162,12 @@ enum { GAME_GOES_ON = RESULT_WIN + 1, GAME_DISCARDED };
 // Returns White's result if the scores have settled the game.
 INLINE int adjudicate(Player *player, int white_score) {
     int lead = player->lead_plies;
-    player->lead_plies = white_score >= RESIGN_SCORE    ? max_int(lead, 0) + 1
-                         : white_score <= -RESIGN_SCORE ? min_int(lead, 0) - 1
+    int resign_score = is_scheduled(player) ? SCHEDULED_RESIGN_SCORE : RESIGN_SCORE;
+    int draw_score = is_scheduled(player) ? SCHEDULED_DRAW_SCORE : DRAW_SCORE;
+    player->lead_plies = white_score >= resign_score    ? max_int(lead, 0) + 1
+                         : white_score <= -resign_score ? min_int(lead, 0) - 1
                                                         : 0;
-    player->level_plies = abs_int(white_score) <= DRAW_SCORE ? player->level_plies + 1 : 0;
+    player->level_plies = abs_int(white_score) <= draw_score ? player->level_plies + 1 : 0;
     if (player->adjudicated && abs_int(player->lead_plies) >= RESIGN_PLIES)
         return player->lead_plies > 0 ? RESULT_WIN : RESULT_LOSS;
     bool level = player->level_plies >= DRAW_PLIES && player->game.ply >= player->earliest_draw_ply;
@@ -186,6 +194,8 @@ INLINE int play_best_move(Player *player, const SelfplayPlan *plan, const Search
             board, player->game.ply, clamp_int(score, -SCORE_MAX_EVAL, SCORE_MAX_EVAL));
     player->moves++;
     player->nodes += searcher->nodes;
+    if (is_scheduled(player))
+        player->saved_nodes[player->competitor] += (int64_t)plan->nodes - (int64_t)searcher->nodes;
     game_play(&player->game, move);
     return adjudicate(player, white_score);
 }
@@ -211,11 +221,19 @@ INLINE uint64_t selfplay_node_limit(const SelfplayPlan *plan) {
     return (uint64_t)HARD_LIMIT_BUDGETS * plan->nodes;
 }
 
-INLINE bool has_thought_enough(const SelfplayPlan *plan, const Searcher *searcher) {
+// The last iteration is finished whatever it costs, so parameters that make it large would get
+// nodes for free, and a tuner would favour them. In a scheduled game, the next moves pay for it.
+INLINE int64_t move_budget(const Player *player, const SelfplayPlan *plan) {
+    int64_t saved = is_scheduled(player) ? player->saved_nodes[player->competitor] : 0;
+    return plan->nodes + saved / MOVES_TO_REPAY;
+}
+
+INLINE bool has_thought_enough(const Player *player, const SelfplayPlan *plan,
+                               const Searcher *searcher) {
     if (searcher->step == STEP_FINISHED || is_out_of_nodes(searcher, selfplay_node_limit(plan)))
         return true;
     return searcher->step == STEP_BEGIN_ATTEMPT &&
-           100 * searcher->nodes >= (uint64_t)LAST_START_PERCENT * plan->nodes &&
+           100 * (int64_t)searcher->nodes >= LAST_START_PERCENT * move_budget(player, plan) &&
            solo_line(searcher)->bound == BOUND_EXACT;
 }
 
@@ -223,7 +241,7 @@ INLINE bool has_thought_enough(const SelfplayPlan *plan, const Searcher *searche
 // false when the games have run out, or the host must first empty the buffer or schedule a game.
 INLINE bool selfplay_continue(Player *player, const SelfplayPlan *plan, Searcher *searcher,
                               SelfplayStats *stats, RecordBuffer *buffer) {
-    if (player->state == PLAYER_THINKING && !has_thought_enough(plan, searcher))
+    if (player->state == PLAYER_THINKING && !has_thought_enough(player, plan, searcher))
         return true;
     while (player->state != PLAYER_RETIRED &&
            lanes_first(shared_load32(&buffer->count)) < buffer->enough) {

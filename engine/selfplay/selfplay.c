@@ -47,7 +47,7 @@ static void play_games(Run *run, ThreadState *state, Searcher *searcher) {
                  limit = selfplay_node_limit(run->plan);
         do
             code->advance(searcher, pause < limit ? pause : limit);
-        while (searcher->nodes < pause && !has_thought_enough(run->plan, searcher));
+        while (searcher->nodes < pause && !has_thought_enough(&state->player, run->plan, searcher));
     }
 }
 

@@ -17,7 +17,9 @@ from tuning.table import Parameter, Values, as_changes
 
 GAIN_EXPONENT = 0.602
 STEP_EXPONENT = 0.101
-STABILITY_SHARE = 0.1  # of all pairs, added to the count so that the first moves are not too large
+# Of all pairs, added to the count so that the first steps and moves are not too large. A card begins
+# thousands of pairs before the first has ended.
+STABILITY_SHARE = 0.1
 LEVEL_HALF_POINTS = 2
 
 
@@ -66,9 +68,8 @@ class Spsa:
 
     def record(self, pair: int, half_points: int) -> None:
         progress = self._progress
-        offset = STABILITY_SHARE * progress.pairs
-        gain = ((offset + progress.pairs) / (offset + progress.played + 1)) ** GAIN_EXPONENT
-        steps = progress.rate * gain / self._step_scale() * (half_points - LEVEL_HALF_POINTS)
+        gain = self._schedule(GAIN_EXPONENT) / self._schedule(STEP_EXPONENT)
+        steps = progress.rate * gain * (half_points - LEVEL_HALF_POINTS)
         for name, direction in self._directions.pop(pair).items():
             parameter = self._parameters[name]
             moved = progress.values[name] + steps * direction * parameter.step
@@ -85,13 +86,16 @@ class Spsa:
         changed = [name for name, value in values.items() if value != self._base[name]]
         return f"{2 * progress.played} of {2 * progress.pairs} games: {as_changes(changed, values)}"
 
-    def _step_scale(self) -> float:
-        return math.pow(self._progress.pairs / (self._progress.played + 1), STEP_EXPONENT)
+    def _schedule(self, exponent: float) -> float:
+        """Falls to 1 at the end."""
+        pairs, played = self._progress.pairs, self._progress.played
+        offset = STABILITY_SHARE * pairs
+        return math.pow((offset + pairs) / (offset + played + 1), exponent)
 
     def _side(self, directions: Mapping[str, int], sign: int, coins: random.Random) -> Values:
         """Rounds at random, so that a parameter with few values is right on average."""
         side = dict(self._base)
-        scale = sign * self._step_scale()
+        scale = sign * self._schedule(STEP_EXPONENT)
         for name, direction in directions.items():
             parameter = self._parameters[name]
             value = self._progress.values[name] + scale * direction * parameter.step
