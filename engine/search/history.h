@@ -56,11 +56,10 @@ INLINE int read_counter(const Searcher *searcher, const MoveTraits *traits, int 
 }
 
 INLINE int move_history(const Searcher *searcher, const MoveTraits *traits) {
-    int sum = read_counter(searcher, traits, 0) * FIRST_HISTORY_SIXTEENTHS >> 4;
-    UNROLLED
-    for (int table = 1; table < QUIET_TABLES; table++)
-        sum += read_counter(searcher, traits, table);
-    return sum;
+    int sixteenths = read_counter(searcher, traits, 0) * FIRST_HISTORY_SIXTEENTHS +
+                     read_counter(searcher, traits, 1) * CONTINUATION_SIXTEENTHS +
+                     read_counter(searcher, traits, 2) * FOLLOW_UP_SIXTEENTHS;
+    return sixteenths >> 4;
 }
 
 // A lone lane would wait for these a move at a time; a warp asks for all its moves' at once.

@@ -4,10 +4,9 @@
 #include "engine/search/generate.h"
 #include "engine/search/pruning.h"
 
-// Quiescence and ProbCut stop after the winning captures, unless a check is still unanswered.
+// Quiescence stops after the winning captures, unless a check is still unanswered.
 INLINE bool is_past_wanted_moves(const Frame *frame, ListedMove listed) {
-    bool noisy_loop = (frame->phase == PHASE_PROBCUT) |
-                      ((frame->phase == PHASE_QUIESCENCE) & !is_loss(frame->best));
+    bool noisy_loop = (frame->phase == PHASE_QUIESCENCE) & !is_loss(frame->best);
     return listed < (noisy_loop ? listed_move(ORDER_NOISY_FLOOR, NO_MOVE) : 1);
 }
 
@@ -90,9 +89,6 @@ INLINE int choose_first_search(const Searcher *searcher, Frame *frame) {
     bool is_first_pv_move = frame->pv_node & (phase == PHASE_MAIN) & (frame->rank == 1);
     if (current_move(frame) == NO_MOVE) {
         awaiting = AWAIT_NULL_MOVE;
-    } else if (phase == PHASE_PROBCUT) {
-        awaiting = AWAIT_PROBCUT_QUIESCENCE;
-        depth = 0;
     } else if ((phase == PHASE_QUIESCENCE) | is_first_pv_move) {
         awaiting = AWAIT_FULL_WINDOW;
     } else if ((frame->depth >= LMR_DEPTH) & (frame->rank >= first_reduced_rank)) {
@@ -189,10 +185,10 @@ INLINE int take_score(Searcher *searcher, Frame *frame, int score) {
 // window. Returns false if it has had all of those.
 OUT_OF_LINE bool search_again(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER(Frame) frame,
                               int score) {
-    if (frame->awaiting != AWAIT_NULL_WINDOW && frame->child_depth < frame->full_depth) {
+    if (frame->awaiting == AWAIT_REDUCED && frame->child_depth < frame->full_depth) {
         // How far the reduced search beat the best so far says how deep the next should go.
         int depth = frame->full_depth;
-        if (frame->awaiting == AWAIT_REDUCED && frame->searched_any && searcher->ply > 0)
+        if (frame->searched_any && searcher->ply > 0)
             depth += (score > frame->best + LMR_DEEPER_MARGIN + LMR_DEEPER_PER_DEPTH * depth) -
                      (score < frame->best + depth);
         frame->full_depth = (int16_t)depth;

@@ -1,5 +1,5 @@
-// Entering a node: parts 1 to 8 of the list in search.h, each of which may end the node before any
-// move is listed.
+// Entering a node: parts 1 to 9 of the list in search.h. All but the last may end the node before
+// any move is listed.
 #pragma once
 
 #include "engine/search/draws.h"
@@ -141,6 +141,14 @@ INLINE void credit_eval_change(const Searcher *searcher, const Frame *frame) {
     update_history_of_current(searcher, frame - 1, 1, change + EVAL_HISTORY_OFFSET);
 }
 
+// 9. Near the leaves, a singular test costs more than it tells. But a TT move that has cut off
+// where the evaluation is too low is probably the only one that does, and is extended.
+INLINE bool looks_singular(const Searcher *searcher, const Frame *frame) {
+    return (frame->node_depth <= UNTESTED_SINGULAR_DEPTH) & frame->cut_node &
+           (frame->tt_bound == BOUND_LOWER) & !in_check(frame) &
+           (frame->eval + UNTESTED_SINGULAR_MARGIN <= frame->node_alpha) & may_extend(searcher);
+}
+
 // The node's pruning, once its evaluation is known.
 INLINE int prune_node(Searcher *searcher, Frame *frame, int estimate) {
     if (!may_prune_node(frame))
@@ -190,12 +198,12 @@ INLINE int step_enter(Searcher *searcher, Frame *frame) {
     frame->spread = false;
     frame[1].killer = NO_MOVE;
     int estimate = in_check(frame) ? -SCORE_INFINITE : tt_adjusted_eval(frame);
-    if ((frame->node_depth <= 0) | razors(frame, estimate))
+    if (frame->node_depth <= 0)
         return begin_quiescence(searcher, frame, estimate);
 
     credit_eval_change(searcher, frame);
     frame->phase = PHASE_MAIN;
-    frame->singular_extension = 0;
+    frame->singular_extension = (int8_t)looks_singular(searcher, frame);
     frame->improving = is_improving(searcher, frame) & !in_check(frame);
     return prune_node(searcher, frame, estimate);
 }

@@ -7,7 +7,7 @@
 INLINE int step_end_loop(Searcher *searcher, Frame *frame) {
     INVARIANT(frame->busy_index == 0);
     bool cut = frame->best >= frame->beta;
-    if (cut & (frame->phase != PHASE_QUIESCENCE) & (frame->phase != PHASE_PROBCUT))
+    if (cut & (frame->phase != PHASE_QUIESCENCE))
         update_histories(searcher, frame);
     if (RARELY(frame->phase > PHASE_QUIESCENCE))
         return end_trial(searcher, frame, cut);

@@ -9,13 +9,7 @@ INLINE bool may_prune_node(const Frame *frame) {
     return !(frame->pv_node | in_check(frame) | is_decisive(frame->node_beta) | may_be_mated);
 }
 
-// 7. Razoring: far below alpha, only a capture can help, so quiescence takes over.
-INLINE bool razors(const Frame *frame, int estimate) {
-    int depth = frame->node_depth, margin = RAZOR_BASE + RAZOR_MARGIN * depth * depth;
-    return (estimate + margin < frame->node_alpha) & may_prune_node(frame) & !frame->attacking;
-}
-
-// Reverse futility pruning (RFP): near the leaves, a position far above beta will stay there. It
+// 7. Reverse futility pruning (RFP): near the leaves, a position far above beta will stay there. It
 // takes more where the evaluation has often been wrong.
 INLINE bool rfp_prunes(const Frame *frame, int estimate) {
     int margin = max_int(RFP_MARGIN * frame->node_depth - RFP_IMPROVING * frame->improving, 0) +

@@ -1,4 +1,4 @@
-// The trial searches that a node may run before its main move loop: parts 8 to 10 of the list in
+// The trial searches that a node may run before its main move loop: parts 8 and 10 of the list in
 // search.h. A trial is a phase of the node's own frame, where a recursive search would call itself.
 #pragma once
 
@@ -25,20 +25,6 @@ OUT_OF_LINE int resume_after_null_move(NEAR_POINTER(Frame) frame, int score) {
     return cut_off_with(frame, score);
 }
 
-INLINE int probcut_beta(const Frame *frame) {
-    return frame->node_beta + PROBCUT_MARGIN;
-}
-
-// 9. ProbCut: a capture that beats beta by a wide margin at a low depth will very likely beat it at
-// full depth.
-INLINE bool wants_probcut(const Frame *frame) {
-    bool tt_disagrees = (frame->tt_bound != BOUND_NONE) &
-                        (frame->tt_depth > frame->node_depth - PROBCUT_REDUCTION) &
-                        (frame->tt_score < probcut_beta(frame));
-    return (frame->phase < PHASE_PROBCUT) & (frame->node_depth >= PROBCUT_DEPTH) & !frame->pv_node &
-           !in_check(frame) & !is_decisive(frame->node_beta) & !tt_disagrees;
-}
-
 // 10. Singular extension: if every other move falls well short of the TT move, that one deserves a
 // deeper look.
 INLINE bool wants_singular_test(const Searcher *searcher, const Frame *frame) {
@@ -59,17 +45,18 @@ INLINE int singular_plies(const Frame *frame) {
                                                                                               : 2;
 }
 
-// A singular TT move is extended. If it is not singular, and two
-// moves beat beta, one of them surely will at full depth (multi-cut). Or else, where a cut-off is
-// likely, the other moves get their turn sooner (negative extension).
+// A singular TT move is extended. If it is not singular, and two moves beat beta, one of them
+// surely will at full depth (multi-cut). Or else, where a cut-off is likely, the other moves get
+// their turn sooner (negative extension).
 INLINE int end_singular_test(Searcher *searcher, Frame *frame) {
-    if (frame->best < frame->beta) {
-        frame->singular_extension = (int8_t)singular_plies(frame);
-    } else if (frame->beta >= frame->node_beta && !frame->pv_node) {
-        return return_score(searcher, frame->beta);
-    } else if (frame->tt_score >= frame->node_beta || frame->cut_node) {
-        frame->singular_extension = (int8_t)-NEGATIVE_EXTENSION;
-    }
+    int extension = 0, score = is_decisive(frame->best) ? frame->beta : frame->best;
+    if (frame->best < frame->beta)
+        extension = singular_plies(frame);
+    else if (score >= frame->node_beta && !frame->pv_node)
+        return return_score(searcher, score);
+    else if (frame->tt_score >= frame->node_beta || frame->cut_node)
+        extension = -NEGATIVE_EXTENSION;
+    frame->singular_extension = (int8_t)extension;
     return STEP_NEXT_PHASE;
 }
 
@@ -83,11 +70,6 @@ OUT_OF_LINE Loop choose_loop(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER
     if (frame->phase == PHASE_MAIN && wants_to_anticipate(searcher, frame)) {
         loop.phase = PHASE_ANTICIPATE;
         loop.alpha = expected_score(searcher, frame);
-    } else if (wants_probcut(frame)) {
-        loop.phase = PHASE_PROBCUT;
-        loop.beta = probcut_beta(frame);
-        loop.alpha = loop.beta - 1;
-        loop.depth -= PROBCUT_REDUCTION - 1;
     } else if (wants_singular_test(searcher, frame)) {
         loop.phase = PHASE_SINGULAR;
         loop.beta = frame->tt_score - loop.depth * SINGULAR_MARGIN_SIXTEENTHS / 16;
@@ -101,7 +83,7 @@ OUT_OF_LINE Loop choose_loop(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER
 INLINE int step_next_phase(const Searcher *searcher, Frame *frame) {
     Loop loop = {PHASE_MAIN, frame->node_depth, frame->node_alpha, frame->node_beta};
     bool may_anticipate = in_team(searcher) && frame->pv_node;
-    if (RARELY(may_anticipate | (loop.depth >= min_int(PROBCUT_DEPTH, SINGULAR_DEPTH))))
+    if (RARELY(may_anticipate | (loop.depth >= SINGULAR_DEPTH)))
         loop = choose_loop(searcher, frame, loop);
     return begin_loop(frame, loop.phase, loop.depth, loop.alpha, loop.beta);
 }
@@ -112,5 +94,5 @@ OUT_OF_LINE int end_trial(NEAR_POINTER(Searcher) searcher, NEAR_POINTER(Frame) f
         return end_singular_test(searcher, frame);
     if (!cut | (frame->phase == PHASE_ANTICIPATE))
         return STEP_NEXT_PHASE;
-    return frame->phase == PHASE_PROBCUT ? STEP_STORE : cut_off_with(frame, frame->best);
+    return cut_off_with(frame, frame->best);
 }

@@ -35,10 +35,12 @@ INLINE int unpruned_moves(const Frame *frame) {
     return frame->phase == PHASE_SINGULAR ? 2 : 1;
 }
 
-// Late move pruning (LMP): after so many moves, a quiet one is unlikely to be the best.
-INLINE int lmp_move_limit(const Searcher *searcher, const Frame *frame) {
+// Late move pruning (LMP): after so many moves, a quiet one is unlikely to be the best. It takes
+// more of them if its history is good.
+INLINE int lmp_move_limit(const Searcher *searcher, const Frame *frame, int history) {
     int base = LMP_BASE + (in_team(searcher) ? searcher->rules.extra_moves : 0);
-    return (base + frame->depth * frame->depth * LMP_SLOPE_SIXTEENTHS / 16) >> !frame->improving;
+    int limit = base + frame->depth * frame->depth * LMP_SLOPE_SIXTEENTHS / 16;
+    return (limit >> !frame->improving) + history / LMP_HISTORY_DIVISOR;
 }
 
 // Futility pruning: near the leaves, a quiet move will not lift a position that is far below alpha.
@@ -47,6 +49,14 @@ INLINE bool futility_prunes(const Frame *frame, int history, int depth) {
     int margin = FUTILITY_BASE + FUTILITY_MARGIN * depth + history / FUTILITY_HISTORY_DIVISOR;
     return (depth <= FUTILITY_DEPTH) & (frame->eval + margin <= frame->alpha) & !in_check(frame) &
            !is_win(frame->alpha) & !(frame->attacking & (frame->depth > 1));
+}
+
+// Nor will a capture that loses material, for all that it takes.
+INLINE bool noisy_futility_prunes(const Frame *frame, int move) {
+    int victim = type_at(&frame->board, move_to(move));
+    int margin = NOISY_FUTILITY_MARGIN * frame->depth + see_value(victim) / 2;
+    return (frame->depth <= NOISY_FUTILITY_DEPTH) & (frame->eval + margin <= frame->alpha) &
+           !in_check(frame) & !is_win(frame->alpha);
 }
 
 // History pruning: a quiet move that keeps failing elsewhere will fail here.
@@ -73,15 +83,18 @@ ONE_COPY int pruning_verdict(NEAR_POINTER(const Searcher) searcher, NEAR_POINTER
     if (order_of(listed) > ORDER_KILLER)
         return KEEP_MOVE;
     if (in_quiet_band(listed)) {
-        int reduction = base_lmr(searcher, frame, listed, rank);
+        int reduction =
+            base_lmr(searcher, frame, listed, rank) + PRUNING_NOT_IMPROVING * !frame->improving;
         int depth = max_int(frame->depth - reduction / LMR_UNIT, 0);
-        if ((rank > lmp_move_limit(searcher, frame)) |
+        if ((rank > lmp_move_limit(searcher, frame, listed_history(listed))) |
             futility_prunes(frame, listed_history(listed), depth) |
             history_prunes(frame, listed_history(listed)))
             return PRUNE_LATER_QUIETS_TOO;
         if (!may_lose_its_piece(frame, move))
             return KEEP_MOVE;
         threshold = -SEE_QUIET_MARGIN * depth * depth;
+    } else if (noisy_futility_prunes(frame, move)) {
+        return PRUNE_MOVE;
     }
     return see_ge(&frame->board, move, threshold) ? KEEP_MOVE : PRUNE_MOVE;
 }
@@ -105,12 +118,6 @@ OUT_OF_LINE bool prune_all_at_once(NEAR_POINTER(const Searcher) searcher,
     return !has_square(pruned, frame->rank - 1);
 }
 
-// ProbCut tries only the captures whose SEE goes a good way towards its beta.
-OUT_OF_LINE bool probcut_keeps_move(NEAR_POINTER(const Frame) frame) {
-    return is_noisy_at(frame, current_move(frame)) &&
-           see_ge(&frame->board, current_move(frame), (frame->beta - frame->eval) / 2);
-}
-
 INLINE bool main_search_keeps_move(const Searcher *searcher, Frame *frame) {
     bool excludes_tt_move = (frame->phase == PHASE_SINGULAR) | is_anticipating(searcher, frame);
     if (excludes_tt_move & (current_move(frame) == frame->tt_move))
@@ -127,8 +134,6 @@ INLINE bool main_search_keeps_move(const Searcher *searcher, Frame *frame) {
 
 // Whether the move in hand is to be searched.
 INLINE bool keeps_move(const Searcher *searcher, Frame *frame) {
-    if (RARELY(frame->phase == PHASE_PROBCUT))
-        return lanes_agree(probcut_keeps_move(frame));
     if (frame->phase != PHASE_QUIESCENCE)
         return main_search_keeps_move(searcher, frame);
     // Futility pruning in quiescence: far below alpha, an even trade is no help.

@@ -9,10 +9,10 @@
 //                                  4. TT probe, internal iterative reduction, TT cut-off
 //                                  5. Static evaluation, which is the score at the horizon
 //                                  6. Quiescence search, at depth 0
-//               node_pruning.h     7. Razoring, reverse futility pruning
+//               node_pruning.h     7. Reverse futility pruning
 //                                  8. Null-move pruning
-//   STEP_NEXT_PHASE  phases.h      9. ProbCut
-//                                 10. Singular extension, multi-cut
+//                    node.h        9. Singular extension with no test
+//   STEP_NEXT_PHASE  phases.h     10. Singular extension, multi-cut
 //   STEP_GENERATE    generate.h   11. Move generation and ordering; mate and stalemate
 //   STEP_PICK        move_loop.h  12. The next move
 //                    pruning.h    13. Late move, futility, history and SEE pruning
@@ -22,9 +22,9 @@
 //   STEP_END_LOOP    node_end.h   17. History update
 //   STEP_STORE                    18. Correction history, TT store: on to the parent's STEP_RETURN
 //
-// ProbCut and the singular test run 11 to 17 with a window and depth of their own, before the main
-// loop does. The root's steps are in iterative_deepening.h, and mate_search.h says when less is
-// pruned to find mates.
+// The singular test runs 11 to 17 with a window and depth of its own, before the main loop does.
+// The root's steps are in iterative_deepening.h, and mate_search.h says when less is pruned to find
+// mates.
 #pragma once
 
 #include "engine/search/iterative_deepening.h"
@@ -100,7 +100,7 @@ INLINE bool search_advance(Searcher *searcher, uint64_t node_limit) {
         }
         step = go_down(searcher, choose_move(searcher, open_node(searcher, step)));
     }
-    INVARIANT(is_node_step(step) || searcher->ply == 0 || step == STEP_BEGIN_ATTEMPT);
+    INVARIANT(is_node_step(step) || searcher->ply == 0);
     searcher->step = submit_if_due(searcher, step);
     return searcher->step != STEP_FINISHED;
 }

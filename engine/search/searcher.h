@@ -76,24 +76,11 @@ enum { ALL_SIXTEENTHS = 16 };
             .lmr_relief = TEAM_LMR_RELIEF, .extra_moves = TEAM_EXTRA_MOVES                         \
     }
 
-// What a node's move loop is for. The last four are trials, whose result is not the node's.
-enum {
-    PHASE_MAIN,
-    PHASE_QUIESCENCE,
-    PHASE_ANTICIPATE,
-    PHASE_VERIFY_NULL_MOVE,
-    PHASE_PROBCUT,
-    PHASE_SINGULAR
-};
+// What a node's move loop is for. The last three are trials, whose result is not the node's.
+enum { PHASE_MAIN, PHASE_QUIESCENCE, PHASE_ANTICIPATE, PHASE_VERIFY_NULL_MOVE, PHASE_SINGULAR };
 
 // The child search that a node is waiting for.
-enum {
-    AWAIT_NULL_MOVE,
-    AWAIT_PROBCUT_QUIESCENCE,
-    AWAIT_REDUCED,
-    AWAIT_NULL_WINDOW,
-    AWAIT_FULL_WINDOW
-};
+enum { AWAIT_NULL_MOVE, AWAIT_REDUCED, AWAIT_NULL_WINDOW, AWAIT_FULL_WINDOW };
 
 typedef NARROW(int16_t, int) FrameInt;
 typedef NARROW(Move, int) FrameMove;

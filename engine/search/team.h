@@ -13,8 +13,7 @@ INLINE int busy_index(uint64_t key) {
 }
 
 INLINE bool should_spread(const Searcher *searcher, const Frame *frame) {
-    return in_team(searcher) &&
-           (frame->depth >= searcher->rules.split_depth) & (frame->phase != PHASE_PROBCUT);
+    return in_team(searcher) && frame->depth >= searcher->rules.split_depth;
 }
 
 // Idle moves cost nothing and go in order. Where the first move should cut off, or the window is
@@ -164,5 +163,6 @@ OUT_OF_LINE int poll_team(NEAR_POINTER(Searcher) searcher) {
     if (!lanes_first(overtaken))
         return step;
     leave_moves(searcher, 0);
+    searcher->ply = 0; // or a job that ends now would have them left again
     return STEP_BEGIN_ATTEMPT;
 }

@@ -45,6 +45,16 @@ def test_threads_divide_the_lines_between_them(engine, threads, lines):
     assert all(line.depth == 9 for line in found)
 
 
+def test_threads_do_not_vote_for_a_line_short_of_the_depth_asked_for(engine):
+    engine.set_option("Backend", "cpu")
+    engine.set_option("Threads", 8)
+    for move in chess.Board().legal_moves:
+        board = chess.Board()
+        board.push(move)
+        answer = engine.search(board.fen(), "depth 7 movetime 60000")
+        assert answer.best_line.depth == 7
+
+
 def test_many_queens_do_not_break_a_node_limit(engine):
     engine.set_option("Backend", "cpu")
     without_a_mate = "1QR1K1Rb/1B1QQ3/4q2r/4Qqq1/5QQ1/2q1qqQ1/3q3Q/1krqQ1q1 w - - 0 1"

@@ -17,7 +17,7 @@ from uci_client import MIDDLEGAME, ROOT, Client, error_of, output_of
 
 ENGINE = ROOT / os.environ.get("GLISSADE_TUNING", "glissade-tuning")
 TABLE = ROOT / "engine/search/params.h"
-BLUNDERING = "EVAL_FADING_PLIES=120,LMP_BASE=1,RFP_MARGIN=30,RFP_IMPROVING=150,RAZOR_BASE=0"
+BLUNDERING = "EVAL_FADING_PLIES=120,LMP_BASE=1,RFP_MARGIN=30,RFP_IMPROVING=150"
 TOY = {name: Parameter(name, 50, 0, 100, 10) for name in "ABC"}
 
 

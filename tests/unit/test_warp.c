@@ -128,8 +128,7 @@ TEST(evaluations_agree_at_every_width) {
 }
 
 TEST(a_search_through_every_phase_agrees) {
-    const unsigned phases =
-        SEEN_NULL_MOVE | 1 << PHASE_QUIESCENCE | 1 << PHASE_PROBCUT | 1 << PHASE_SINGULAR;
+    const unsigned phases = SEEN_NULL_MOVE | 1 << PHASE_QUIESCENCE | 1 << PHASE_SINGULAR;
     Game game = game_from(ROOK_ENDING_FEN);
     assert_warp_equals_one_lane(SCENARIO_SEARCH, &(ScenarioInput){.games = &game,
                                                                   .depth = MAX_DEPTH,
