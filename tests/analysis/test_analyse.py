@@ -91,7 +91,7 @@ def test_an_evaluation_is_kept_unless_it_is_to_be_replaced():
     text = text.replace("Nf6", "Nf6 {Oh} { [%eval 9.0,20] [%clk 0:01:00] } {[%eval\n9]}")
 
     def run(*flags):
-        result = analyse("-", *flags, stdin=text, limit=("--depth", 2))
+        result = analyse("-", *flags, stdin=text, limit=("--depth", 6))
         game = games_in(result.stdout)[0]
         assert (game.comments, game[1].comments) == (["[%eval 7]"], ["[%eval 8]"])
         assert game[0].comments[1:] == ["[%evals] [%eval"]

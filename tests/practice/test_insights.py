@@ -45,8 +45,8 @@ GAMES = (
 PLAYERS = ["--player", "Jo Doe", "--player", "jodoe99"]
 
 
-def insights(*arguments, status=0):
-    result = run_program("insights", "-", *FLAGS, *arguments, stdin=GAMES)
+def insights(*arguments, status=0, games=GAMES):
+    result = run_program("insights", "-", *FLAGS, *arguments, stdin=games)
     assert result.returncode == status, result.stderr
     return result
 
@@ -103,13 +103,25 @@ def test_a_won_position_that_was_not_converted_is_listed(figures):
     assert figures["saved"] == {"games": 0, "of": 2, "places": []}
 
 
-def test_the_same_mistake_in_near_positions_is_one_group(figures):
-    [repeat] = figures["repeats"]
-    assert sorted(repeat["places"]) == [[1, 5], [3, 7]]
+def test_the_same_mistake_in_near_positions_is_one_group():
+    # A missed mate has one better move, whereas the defences to one vary with the search.
+    games = "".join(
+        game("Jo Doe", "Other", moves, "0-1")
+        for moves in [
+            "1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. d3",
+            "1. e4 e5 2. Nc3 a6 3. Qh5 Nc6 4. Bc4 Nf6 5. d3",
+        ]
+    )
+    repeats = json.loads(insights(*PLAYERS[:2], "--json", games=games).stdout)["repeats"]
+    [repeat] = [group for group in repeats if group["boards"][0]["playedSan"] == "d3"]
+    assert sorted(repeat["places"]) == [[1, 6], [2, 8]]
     assert [(board["playedSan"], board["distance"]) for board in repeat["boards"]] == [
-        ("Nf6", 0),
-        ("Nf6", 8),
+        ("d3", 0),
+        ("d3", 8),
     ]
+
+
+def test_an_opening_counts_the_games_with_an_error(figures):
     assert figures["opening"][0]["firstErrors"]["games"] == 2
 
 
