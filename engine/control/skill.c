@@ -4,11 +4,13 @@
 
 #include "engine/base/array.h"
 
-enum { CANDIDATE_LINES = 6, LEAST_NODES = 100, LARGEST_SCORE_GAP = 3000 };
+// A stronger network or search lifts every level. After such a change, set the nodes and the error
+// so that the levels draw even with release 1.0's again, as users' settings rest on those.
+enum { CANDIDATE_LINES = 6, LEAST_NODES = 38, LARGEST_SCORE_GAP = 3000 };
 
 #define NODE_GROWTH 1.45 // from one level to the next
-#define LARGEST_ERROR 320.0
-#define ERROR_DECAY 0.80
+#define LARGEST_ERROR 390.0
+#define ERROR_DECAY 0.82
 
 // The rating of every fourth level and of the last; docs/options.md says how they were measured.
 static const struct {
