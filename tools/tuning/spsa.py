@@ -17,8 +17,8 @@ from tuning.table import Parameter, Values, as_changes
 
 GAIN_EXPONENT = 0.602
 STEP_EXPONENT = 0.101
-# Of all pairs, added to the count so that the first steps and moves are not too large. A card begins
-# thousands of pairs before the first has ended.
+# Of all pairs, added to the count so that the first steps and moves are not too large. A card
+# begins thousands of pairs before the first has ended.
 STABILITY_SHARE = 0.1
 LEVEL_HALF_POINTS = 2
 
