@@ -255,6 +255,7 @@ typedef struct {
     Microseconds deadline;
     const Placement *query; // if set, the placements are offered to the list, and not kept
     Shortlist list;
+    size_t rows;
 } Loading;
 
 static bool add_span(Cache *cache, Span span) {
@@ -285,22 +286,28 @@ static bool take_placement(Loading *loading, Placement placement, Neighbour *nea
     return ++cache->position_count < UINT32_MAX;
 }
 
-static bool load_row(void *context, const Row *row) {
-    Loading *loading = context;
+static bool take_placements(Loading *loading, const Row *row, Bytes bytes) {
     Cache *cache = loading->cache;
-    Bytes bytes = placements_in_row(loading->table, row);
-    if (!bytes.data)
-        return cache_report_damage(cache);
     bool fits = add_span(cache, (Span){row->id, cache->position_count, loading->table});
     Neighbour nearest = NO_NEIGHBOUR;
     for (size_t offset = 0; fits && offset < bytes.size; offset += PLACEMENT_BYTES)
         fits = take_placement(loading, unpack_placement(bytes.data + offset), &nearest);
     if (loading->query)
         shortlist_offer(&loading->list, nearest);
-    if (!fits)
+    return fits;
+}
+
+static bool load_row(void *context, const Row *row) {
+    Loading *loading = context;
+    Cache *cache = loading->cache;
+    Bytes bytes = placements_in_row(loading->table, row);
+    if (!bytes.data)
+        return cache_report_damage(cache);
+    bool is_hidden = loading->table == ANALYSIS_TABLE && row_is_comparison(row);
+    if (!is_hidden && !take_placements(loading, row, bytes))
         return mark_failed(cache, "has more positions than fit in memory");
     cache->last_loaded[loading->table] = row->id;
-    return cache->span_count % ROWS_PER_LOOK != 0 || time_now() < loading->deadline;
+    return ++loading->rows % ROWS_PER_LOOK != 0 || time_now() < loading->deadline;
 }
 
 static bool load_table(Loading *loading, StoreTable table) {

@@ -32,12 +32,13 @@ const char *cache_failure(Cache *cache);
 
 // Fills in a result of analysis_result_bytes(plan->lines), if there is one from the same network,
 // with enough lines, that has reached the plan's depth or its nodes. Its scores hold for this game.
-bool cache_find(Cache *cache, const Game *game, uint32_t network, const AnalysisPlan *plan,
+bool cache_find(Cache *cache, const AnalysisTask *task, uint32_t network, const AnalysisPlan *plan,
                 AnalysisResult *result);
 
 // Queues the result for writing, unless its scores hold only for this game or the game is over.
 // Waits if the queue is full. Returns false if the cache has failed.
-bool cache_keep(Cache *cache, const Game *game, uint32_t network, const AnalysisResult *result);
+bool cache_keep(Cache *cache, const AnalysisTask *task, uint32_t network, const AnalysisPlan *plan,
+                const AnalysisResult *result);
 
 // ---- Games
 

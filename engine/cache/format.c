@@ -34,6 +34,14 @@ uint64_t analysis_key(const Board *board, int band) {
     return frozen_hash((Bytes){bytes, KEYED_BYTES}, (uint64_t)band);
 }
 
+bool row_is_comparison(const Row *row) {
+    const size_t count_offset = KEYED_BYTES + 1; // past the side to move
+    if (row->head.size < POSITION_BYTES)
+        return false;
+    int band = count_band((int)number_at(row->head.data + count_offset, 2));
+    return row->key != frozen_hash((Bytes){row->head.data, KEYED_BYTES}, (uint64_t)band);
+}
+
 // The FEN parser knows what a legal position is, and fills in who may capture en passant.
 static bool complete_board(Board *board) {
     Bitboard kings = type_pieces(board, KING), black = board->planes[BLACK_PLANE];
@@ -154,7 +162,8 @@ PackedRow *pack_analysis(const StoredAnalysis *analysis) {
     if (!packed)
         return NULL;
     Row *row = &packed->row;
-    *row = (Row){.key = analysis_key(&analysis->board, count_band(analysis->board.halfmoves)),
+    *row = (Row){.key = analysis_key(&analysis->board, count_band(analysis->board.halfmoves)) +
+                        analysis->comparison,
                  .network = analysis->network,
                  .lines = analysis->line_count,
                  .depth = analysis->depth,

@@ -17,8 +17,9 @@ typedef struct {
     int depth;        // finished by all lines
     uint64_t nodes;
     int line_count;
-    const Line *lines; // the best first
-    Bytes tree;        // see tree.h; may be empty
+    const Line *lines;   // the best first
+    Bytes tree;          // see tree.h; may be empty
+    uint64_t comparison; // for packing: added to the key. 0 if the lines are the best ones
 } StoredAnalysis;
 
 enum { TAG_WHITE, TAG_BLACK, TAG_EVENT, TAG_SITE, TAG_DATE, TAG_ROUND, INDEXED_TAGS };
@@ -63,6 +64,10 @@ static inline int count_band(int halfmoves) {
 
 // The same with the colours reversed, and whatever the board's own counter says.
 uint64_t analysis_key(const Board *board, int band);
+
+// Whether an intact row of analysis weighs one given move against the rest. It then tells nothing
+// of the position's best lines, and only the review that asks the same again may find it.
+bool row_is_comparison(const Row *row);
 
 bool row_is_sealed(StoreTable table, const Row *row);
 

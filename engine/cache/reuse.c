@@ -94,6 +94,7 @@ typedef struct {
     int lines;
     AnalysisCopy *found;
     bool wants_mates;
+    uint64_t comparison;
     int64_t id;
 } Lookup;
 
@@ -104,8 +105,7 @@ static int preference(const Lookup *lookup, int lines, int depth) {
 static bool consider_row(void *context, const Row *row) {
     Lookup *lookup = context;
     const StoredAnalysis *best = &lookup->found->analysis;
-    // Several lines under another network may be those of a comparison, and not the best.
-    if ((row->network != lookup->network && !(lookup->wants_mates && row->lines == 1)) ||
+    if ((row->network != lookup->network && !lookup->wants_mates) ||
         (lookup->id && preference(lookup, row->lines, row->depth) <=
                            preference(lookup, best->line_count, best->depth)))
         return true;
@@ -125,16 +125,20 @@ static int64_t find_between_counts(Lookup *lookup, const Game *game, int least, 
     bool read = is_history_independent(game);
     for (int band = count_band(least); read && band <= count_band(most); band++)
         read = cache_read(lookup->cache, ANALYSIS_HEADS_WITH_KEY,
-                          (int64_t)analysis_key(&game->board, band), consider_row, lookup);
+                          (int64_t)(analysis_key(&game->board, band) + lookup->comparison),
+                          consider_row, lookup);
     return read ? lookup->id : 0;
+}
+
+static int64_t find_near_count(Lookup *lookup, const Game *game) {
+    int count = game->board.halfmoves;
+    return find_between_counts(lookup, game, max_int(count - MAX_COUNT_DIFFERENCE, 0),
+                               count + MAX_COUNT_DIFFERENCE);
 }
 
 int64_t find_analysis(Cache *cache, const Game *game, uint32_t network, int lines,
                       AnalysisCopy *found) {
-    int count = game->board.halfmoves;
-    return find_between_counts(&(Lookup){cache, &game->board, network, lines, found}, game,
-                               max_int(count - MAX_COUNT_DIFFERENCE, 0),
-                               count + MAX_COUNT_DIFFERENCE);
+    return find_near_count(&(Lookup){cache, &game->board, network, lines, found}, game);
 }
 
 int64_t find_mates(Cache *cache, const Game *game, uint32_t network, int lines,
@@ -143,12 +147,23 @@ int64_t find_mates(Cache *cache, const Game *game, uint32_t network, int lines,
     return find_between_counts(&lookup, game, 0, FIFTY_MOVE_PLIES);
 }
 
-bool cache_find(Cache *cache, const Game *game, uint32_t network, const AnalysisPlan *plan,
+// The budget is part of it, so that a second review gets at each step just what the first had.
+static uint64_t comparison_of(const AnalysisTask *task, const AnalysisPlan *plan) {
+    if (task->compared == NO_MOVE)
+        return 0;
+    return frozen_mix(frozen_mix(0, plan->nodes),
+                      move_mirrored_if(task->game.board.side == BLACK, task->compared));
+}
+
+bool cache_find(Cache *cache, const AnalysisTask *task, uint32_t network, const AnalysisPlan *plan,
                 AnalysisResult *result) {
+    const Game *game = &task->game;
     AnalysisCopy held;
     const StoredAnalysis *analysis = &held.analysis;
     int lines = min_int(plan->lines, count_moves(&game->board));
-    if (!find_analysis(cache, game, network, lines, &held) || analysis->line_count < lines ||
+    Lookup lookup = {cache, &game->board, network,
+                     lines, &held,        .comparison = comparison_of(task, plan)};
+    if (!find_near_count(&lookup, game) || analysis->line_count < lines ||
         (analysis->depth < plan->depth && analysis->nodes < plan->nodes))
         return false;
     result->nodes = analysis->nodes;
@@ -158,10 +173,13 @@ bool cache_find(Cache *cache, const Game *game, uint32_t network, const Analysis
     return true;
 }
 
-bool cache_keep(Cache *cache, const Game *game, uint32_t network, const AnalysisResult *result) {
+bool cache_keep(Cache *cache, const AnalysisTask *task, uint32_t network, const AnalysisPlan *plan,
+                const AnalysisResult *result) {
+    const Game *game = &task->game;
     if (!is_worth_keeping(game, result->depth, result->lines, result->line_count))
         return !cache_failure(cache);
-    StoredAnalysis analysis = {game->board,   game->ply,          network,      result->depth,
-                               result->nodes, result->line_count, result->lines};
+    StoredAnalysis analysis = {
+        game->board,   game->ply,          network,       result->depth,
+        result->nodes, result->line_count, result->lines, .comparison = comparison_of(task, plan)};
     return cache_submit(cache, pack_analysis(&analysis), COMMAND_TIMEOUT);
 }

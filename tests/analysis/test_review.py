@@ -58,6 +58,27 @@ def test_a_cache_spares_both_passes(tmp_path):
     assert ", 0 nodes" in again.stderr
 
 
+@needs_plain_build
+def test_the_cache_shows_no_comparison_as_analysis(tmp_path):
+    if not has_cache():
+        pytest.skip("this build has no SQLite")
+    cache, merged = tmp_path / "cache", tmp_path / "merged"
+    analyse("-", "--cache", cache, stdin=LEGAL, **NO_LIMIT)
+    output_of("cache", "merge", cache, "--cache", merged)
+    assert ", 0 nodes" in analyse("-", "--cache", merged, stdin=LEGAL, **NO_LIMIT).stderr
+    exported = [
+        chess.Board.from_epd(line) for line in output_of("cache", "export", "--cache", merged)
+    ]
+    assert len({board.epd() for board, _ in exported}) == len(exported)
+    assert len({operations["c0"] for _, operations in exported}) == 1
+    counts = re.search(r"(\d+) entries, (\d+) of", "".join(output_of("cache", "--cache", merged)))
+    assert int(counts[1]) == int(counts[2]) > len(exported)
+    near = output_of("similar", "--cache", merged, "--fen", "startpos", "-k", 99, "--json")
+    assert sorted(json.loads(line)["fen"] for line in near) == sorted(
+        board.fen() for board, _ in exported
+    )
+
+
 def test_a_time_limit_is_shared_with_a_second_pass():
     lines = json_lines(LEGAL * 3, "--multipv", 2, limit=("--time", 0.5))
     assert [line["game"] for line in lines if line.get("reason") == "allowed mate"] == [1, 2, 3]

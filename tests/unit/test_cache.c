@@ -41,14 +41,16 @@ static void keep(Cache *cache, const Game *game, int depth) {
     AnalysisResult *result = calloc(1, analysis_result_bytes(1));
     *result = (AnalysisResult){.nodes = NODES, .depth = depth, .line_count = 1};
     result->lines[0] = line_from(*game);
-    assert_true(cache_keep(cache, game, NETWORK, result));
+    assert_true(cache_keep(cache, &(AnalysisTask){*game}, NETWORK, &(AnalysisPlan){0}, result));
     free(result);
 }
 
 // The first move of what is found, or NO_MOVE.
 static Move find(Cache *cache, const Game *game, uint32_t network, AnalysisPlan plan) {
     AnalysisResult *result = calloc(1, analysis_result_bytes(plan.lines));
-    Move move = cache_find(cache, game, network, &plan, result) ? result->lines->moves[0] : NO_MOVE;
+    Move move = cache_find(cache, &(AnalysisTask){*game}, network, &plan, result)
+                    ? result->lines->moves[0]
+                    : NO_MOVE;
     free(result);
     return move;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "engine/base/interrupt.h"
-#include "engine/cache/mirror.h"
 #include "engine/control/request.h"
 
 enum { TIMED_WAVES = 2 };
@@ -33,30 +32,26 @@ void searches_close(Searches *searches) {
 
 // ---- The cache
 
-// The lines of a comparison are not the best ones, and tablebases change the scores. So to the
-// cache each is another network. A comparison's nodes are part of that, so that a second run gets
-// at each step just what the first had.
+// Tablebases change the scores, so to the cache they make another network.
 static uint32_t evaluator_of(const Searches *searches, const AnalysisPlan *plan,
                              const AnalysisTask *task) {
     const Board *board = &task->game.board;
     uint64_t kind =
         is_near_tablebases(&plan->tablebase, board) ? (uint64_t)plan->tablebase.max_pieces : 0;
-    if (task->compared != NO_MOVE)
-        kind += (plan->nodes << 16 | move_mirrored_if(board->side == BLACK, task->compared)) << 4;
     return searches->network.checksum + (uint32_t)folded_product(kind, HASH_ROOT_2);
 }
 
 bool searches_recall(const Searches *searches, const AnalysisPlan *plan, const AnalysisTask *task,
                      AnalysisResult *result) {
-    return searches->cache && cache_find(searches->cache, &task->game,
-                                         evaluator_of(searches, plan, task), plan, result);
+    return searches->cache &&
+           cache_find(searches->cache, task, evaluator_of(searches, plan, task), plan, result);
 }
 
 void searches_keep(const Searches *searches, const AnalysisPlan *plan, const AnalysisTask *task,
                    const AnalysisResult *result) {
     searches->stats->nodes += result->nodes;
     if (searches->cache)
-        cache_keep(searches->cache, &task->game, evaluator_of(searches, plan, task), result);
+        cache_keep(searches->cache, task, evaluator_of(searches, plan, task), plan, result);
 }
 
 // ---- Time

@@ -67,6 +67,8 @@ static bool export_row(void *context, const Row *row) {
     Line lines[MAX_LINES];
     if (!unpack_analysis(row, &analysis, lines))
         return cache_report_damage(export->cache);
+    if (row_is_comparison(row))
+        return true;
     LineReport report = report_of(&analysis, export->model);
     int centipawns = epd_centipawns((ShownScore){report.is_mate, report.score});
     fputs(epd_fields_of(&analysis.board).text, stdout);
