@@ -420,6 +420,11 @@ def test_a_stored_bound_is_shown_as_one(tmp_path):
     assert f", {bound} bound " in text
     [exported] = output_of("cache", "export", "--cache", cache)
     assert chess.Board().set_epd(exported)["c1"] == f"{bound} bound"
+    game = f'[FEN "{fen}"]\n\n{next(iter(chess.Board(fen).legal_moves))} *'
+    output_of("index", "-", "--cache", cache, stdin=game)
+    explore = ("explore", "--cache", cache, "--fen", fen)
+    assert f", {bound} bound " in "".join(output_of(*explore))
+    assert json.loads(*output_of(*explore, "--json"))["best"]["bound"] == bound
 
 
 def test_similar_answers_each_position_of_a_file(cache):

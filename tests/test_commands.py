@@ -40,6 +40,9 @@ def test_version():
     ("arguments", "cause"),
     [
         ("prft", "unexpected argument 'prft'"),
+        ("perft --fen 4k3/8/8/8/8/8/8/4K3 w - - 0 1", "needs quotes"),
+        ("similar --cache c --fen 4k3/8/8/8/8/8/8/4K3 w - - 0 1", "needs quotes"),
+        ("explore --cache c --fen 4k3/8/8/8/8/8/8/4K3 w - - 0 1", "needs quotes"),
         ("--backend cuda", "not 'cuda'"),
         ("--threads 1025", "from 1 to 1024"),
         ("bench --depth", "'--depth' needs a value"),

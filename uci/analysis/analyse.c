@@ -45,7 +45,7 @@ static bool read_options(Run *run, int argc, char **argv, Problem *problem) {
         {"resume", NULL, "go on after what the output holds already", .is_set = &run->resume},
         {"replace-evals", NULL, "replace other programs' [%eval]s, instead of keeping them",
          .is_set = &run->replace_evals},
-        REVIEW_FLAGS(run->options),
+        REVIEW_FLAGS(run->options, TWO_PASS_NODES_HELP),
         {0}};
     const Usage usage = {"analyse FILE... [FLAGS]", DESCRIPTION, flags, INT_MAX};
     if (!read_review_options(argc, argv, &usage, &run->options, problem))

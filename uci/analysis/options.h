@@ -23,13 +23,15 @@ typedef struct {
 
 ReviewOptions default_review_options(void);
 
+#define TWO_PASS_NODES_HELP "100000, and more where a move is in doubt"
+
 // clang-format off
-#define REVIEW_FLAGS(options) \
+#define REVIEW_FLAGS(options, default_nodes) \
     {"output", "FILE", "write here (default: standard output)", .text = &(options).output, \
      .letter = 'o'}, \
     {"overwrite", NULL, "replace an output that exists, once the run has finished", \
      .is_set = &(options).overwrite}, \
-    {"nodes", "N", "budget a position (default: 100000, and more where a move is in doubt)", \
+    {"nodes", "N", "budget a position (default: " default_nodes ")", \
      .number = &(options).nodes, .least = 1, .most = MOST_NODES}, \
     {"depth", "D", "depth a position", .number = &(options).depth, .least = 1, .most = MAX_DEPTH}, \
     {"time", "S", "seconds for the whole input", .seconds = &(options).seconds}, \
@@ -46,7 +48,7 @@ ReviewOptions default_review_options(void);
     HARDWARE_FLAGS((options).hardware)
 // clang-format on
 
-// The usage's flags must include REVIEW_FLAGS(*options).
+// The usage's flags must include REVIEW_FLAGS for `*options`.
 bool read_review_options(int argc, char **argv, const Usage *usage, ReviewOptions *options,
                          Problem *problem);
 

@@ -44,7 +44,8 @@ bool read_fen_flag(const char *value, bool chess960, Game *game, Problem *proble
     const char *repair = NULL;
     Problem cause;
     if (!parse_game(value, chess960, game, &repair, &cause))
-        return fail(problem, "--fen: %s", cause.text);
+        return fail(problem, "--fen: %s%s", cause.text,
+                    strchr(value, ' ') ? "" : " (a FEN needs quotes)");
     if (repair)
         print_escaped(stderr, "--fen: dropped %s", repair);
     return true;

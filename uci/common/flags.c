@@ -97,6 +97,7 @@ bool read_flags(int argc, char **argv, const Usage *usage, int *first_operand, P
     if (first_operand)
         *first_operand = optind;
     return argc - optind <= usage->most_operands ||
-           fail(problem, "unexpected argument '%s'; see --help",
-                argv[optind + usage->most_operands]);
+           fail(problem, "unexpected argument '%s'%s; see --help",
+                argv[optind + usage->most_operands],
+                optind > 1 ? " (a value with spaces needs quotes)" : "");
 }

@@ -97,7 +97,7 @@ bool insights_with(int argc, char **argv, const AnalystOpener *opener, Problem *
     Insights self = {.run.options = default_review_options()};
     const Flag flags[] = {PLAYER_FLAG(self.run.names),
                           {"json", NULL, "write JSON, and not a page", .is_set = &self.json},
-                          REVIEW_FLAGS(self.run.options),
+                          REVIEW_FLAGS(self.run.options, TWO_PASS_NODES_HELP),
                           {0}};
     const Usage usage = {"insights FILE... --player NAME [FLAGS]", DESCRIPTION, flags, INT_MAX};
     if (!read_review_options(argc, argv, &usage, &self.run.options, problem) ||

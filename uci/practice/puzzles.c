@@ -22,8 +22,7 @@ EMBED_FILE(PUZZLES_STYLE, "uci/practice/page/puzzles.css");
 EMBED_FILE(PUZZLES_SCRIPT, "uci/practice/page/puzzles.js");
 
 static const char DESCRIPTION[] =
-    "Makes puzzles from the wins and saves that were missed in games. With no limit, it looks for\n"
-    "them at 20000 nodes a position.";
+    "Makes puzzles from the wins and saves that were missed in games.";
 
 typedef void PuzzleWriter(PlayerRun *run, const Puzzle *puzzle, int number);
 
@@ -139,7 +138,7 @@ bool puzzles_with(int argc, char **argv, const AnalystOpener *opener, Problem *p
         {"format", "F", FORMAT_NAMES " (default: as -o ends, or pgn)", .text = &format},
         {"verify-nodes", "N", "budget a move of a solution (default 1000000)",
          .number = &self.verifying_nodes, .least = 1, .most = MOST_NODES},
-        REVIEW_FLAGS(self.run.options),
+        REVIEW_FLAGS(self.run.options, "20000"),
         {0}};
     const Usage usage = {"puzzles FILE... [FLAGS]", DESCRIPTION, flags, INT_MAX};
     if (!read_review_options(argc, argv, &usage, &self.run.options, problem) ||
