@@ -20,7 +20,7 @@ KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1
 PERFT_DEPTHS = {"gpu": (9, 7), "cpu": (6, 5)}  # of the start position and of Kiwipete
 WARPS_PER_PROCESSOR = (2, 4, 8)  # no more fit a block
 PLOTTED_ITERATIONS = 11
-SHALLOWER_FOR_WARPS = 2  # plies; it keeps the whole run under five minutes
+SHALLOWER_FOR_WARPS = 2  # plies; it keeps the whole run to about six minutes
 SUITE_NODES = 100_000
 SUITE_TOOL = Path(__file__).with_name("suite.py")
 
