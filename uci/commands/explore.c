@@ -63,10 +63,8 @@ static LineReport report_for(const Answer *answer, const Line *line) {
 
 static void print_json_line(const Answer *answer, const char *name, const Line *line) {
     LineReport report = report_for(answer, line);
-    printf(",\"%s\":{\"depth\":%d,\"%s\":%d", name, answer->stored.analysis.depth,
-           report.is_mate ? "mate" : "cp", report.score);
-    if (bound_name(report.bound))
-        printf(",\"bound\":\"%s\"", bound_name(report.bound));
+    printf(",\"%s\":{\"depth\":%d", name, answer->stored.analysis.depth);
+    print_stored_score_json(&report);
     for (int i = 0; i < line->length; i++)
         printf("%s\"%s\"", i == 0 ? ",\"pv\":[" : ",",
                move_to_text(line->moves[i], answer->chess960).text);
@@ -91,12 +89,7 @@ static void print_json(const Answer *answer, const PlayedMove *played) {
 
 static void print_score(const Answer *answer, const Line *line) {
     LineReport report = report_for(answer, line);
-    if (bound_name(report.bound))
-        printf("%s bound ", bound_name(report.bound));
-    if (report.is_mate)
-        printf("mate in %d", report.score);
-    else
-        printf("%+.2f", report.score / 100.0);
+    print_stored_score(&report);
 }
 
 static void print_row(const Answer *answer, const PlayedMove *played) {

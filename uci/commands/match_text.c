@@ -53,12 +53,9 @@ static void print_json_game(const MatchPrinter *printer, const GameMoment *game)
 
 static void print_json_analysis(const MatchPrinter *printer, const StoredAnalysis *analysis) {
     LineReport report = report_of(analysis, printer->model);
-    printf(",\"analysis\":{\"depth\":%d,\"nodes\":%" PRIu64 ",\"network\":\"%08" PRIx32
-           "\",\"%s\":%d",
-           analysis->depth, analysis->nodes, analysis->network, report.is_mate ? "mate" : "cp",
-           report.score);
-    if (bound_name(report.bound))
-        printf(",\"bound\":\"%s\"", bound_name(report.bound));
+    printf(",\"analysis\":{\"depth\":%d,\"nodes\":%" PRIu64 ",\"network\":\"%08" PRIx32 "\"",
+           analysis->depth, analysis->nodes, analysis->network);
+    print_stored_score_json(&report);
     print_json_move(printer, "bestmove", report.moves[0]);
     for (int i = 0; i < report.length; i++)
         printf("%s\"%s\"", i == 0 ? ",\"pv\":[" : ",",
@@ -105,12 +102,8 @@ static void print_game(const GameMoment *game) {
 static void print_analysis(const MatchPrinter *printer, const StoredAnalysis *analysis) {
     LineReport report = report_of(analysis, printer->model);
     printf("   analysis of depth %d, ", analysis->depth);
-    if (bound_name(report.bound))
-        printf("%s bound ", bound_name(report.bound));
-    if (report.is_mate)
-        printf("mate in %d:", report.score);
-    else
-        printf("%+.2f for the side to move:", report.score / 100.0);
+    print_stored_score(&report);
+    fputs(report.is_mate ? ":" : " for the side to move:", stdout);
     write_san_line(stdout, analysis->board, analysis->lines->moves, analysis->lines->length);
 }
 

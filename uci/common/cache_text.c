@@ -65,3 +65,18 @@ LineReport report_of(const StoredAnalysis *analysis, const WinModel *model) {
 const char *bound_name(int bound) {
     return bound == BOUND_LOWER ? "lower" : bound == BOUND_UPPER ? "upper" : NULL;
 }
+
+void print_stored_score(const LineReport *report) {
+    if (bound_name(report->bound))
+        printf("%s bound ", bound_name(report->bound));
+    if (report->is_mate)
+        printf("mate in %d", report->score);
+    else
+        printf("%+.2f", report->score / 100.0);
+}
+
+void print_stored_score_json(const LineReport *report) {
+    printf(",\"%s\":%d", report->is_mate ? "mate" : "cp", report->score);
+    if (bound_name(report->bound))
+        printf(",\"bound\":\"%s\"", bound_name(report->bound));
+}

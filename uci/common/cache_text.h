@@ -25,3 +25,6 @@ LineReport report_of(const StoredAnalysis *analysis, const WinModel *model);
     { "network", "FILE", "give scores on this network's scale", .text = &(path) }
 // Null for an exact score. A search that was stopped may have had only a bound.
 const char *bound_name(int bound);
+// On standard output, with the bound if there is one. The JSON members start with a comma.
+void print_stored_score(const LineReport *report);
+void print_stored_score_json(const LineReport *report);
