@@ -370,10 +370,19 @@ def test_the_limit_drops_the_shallowest_analysis_and_no_games(cache):
     assert "limit: 7 MB of analysis" in output_of("cache", "--cache", cache, "--limit", 7)
 
 
+def cache_benchmark(*words):
+    tool = [sys.executable, ROOT / "tools" / "cache_benchmark.py", *words]
+    return subprocess.check_output([*tool, "--engine", f"'{PROGRAM}' --backend cpu"], text=True)
+
+
 def test_the_file_survives_kills():
-    tool = [sys.executable, ROOT / "tools" / "cache_benchmark.py", "kills", "--kills", "3"]
-    output = subprocess.check_output([*tool, "--engine", f"'{PROGRAM}' --backend cpu"], text=True)
-    assert "3 kills: the file opened each time" in output
+    assert "3 kills: the file opened each time" in cache_benchmark("kills", "--kills", "3")
+
+
+def test_the_benchmark_measures_the_resumed_search_and_not_the_recalled_line():
+    output = cache_benchmark("resume", "--positions", "2", "--go", "depth 10")
+    cold, resumed = map(int, re.findall(r"nodes: (\d+) cold, (\d+) with the cache", output)[0])
+    assert 0 < resumed < cold
 
 
 def test_the_first_format_still_opens(tmp_path):

@@ -67,7 +67,8 @@ def search(command: Sequence[str], cache: Path, fen: str, limit: str) -> Result:
     with started(command, cache) as engine:
         engine.send(f"position fen {fen}", f"go {limit}")
         lines = engine.read_until("bestmove", TIMEOUT_SECONDS) or []
-    matches = filter(None, map(EXACT_LINE.match, lines))
+    # A line of no nodes is the stored one, which is shown before the search starts.
+    matches = [match for match in map(EXACT_LINE.match, lines) if match and int(match[2]) > 0]
     results = [Result(int(m[1]), int(m[2]), max(int(m[3]), 1), m[4].split()) for m in matches]
     if not results:
         raise MatchError(f"no iteration was finished for {fen}")
